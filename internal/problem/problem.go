@@ -1,0 +1,51 @@
+// Package problem holds the errors that a caller may see. Any other error is
+// internal: its cause goes to the log and nowhere else.
+package problem
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Code is the value of extensions.code in a GraphQL error.
+type Code string
+
+// The codes of the API.
+const (
+	BadInput        Code = "BAD_USER_INPUT"
+	Unauthenticated Code = "UNAUTHENTICATED"
+	Forbidden       Code = "FORBIDDEN"
+	NotFound        Code = "NOT_FOUND"
+	Conflict        Code = "CONFLICT"
+	RateLimited     Code = "RATE_LIMITED"
+	Unavailable     Code = "UNAVAILABLE"
+	Internal        Code = "INTERNAL_SERVER_ERROR"
+)
+
+// Error is an error whose message is safe to show to the caller.
+type Error struct {
+	Code    Code
+	Field   string // the argument or input field at fault, if one is
+	Message string
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// New returns an error with the given code.
+func New(code Code, format string, args ...any) *Error {
+	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// Invalid reports bad input. The message continues the field's name:
+// Invalid("limit", "must be 1 to 100") reads "limit must be 1 to 100".
+func Invalid(field, format string, args ...any) *Error {
+	return &Error{Code: BadInput, Field: field, Message: field + " " + fmt.Sprintf(format, args...)}
+}
+
+// CodeOf returns the code that err carries, or Internal.
+func CodeOf(err error) Code {
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e.Code
+	}
+	return Internal
+}
