@@ -1,0 +1,274 @@
+package ratelimit
+
+import (
+	"encoding/binary"
+	"log/slog"
+	"math/rand/v2"
+	"net/http"
+	"net/netip"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/alicebob/miniredis/v2"
+	"github.com/jonboulle/clockwork"
+	"github.com/redis/go-redis/v9"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+const limit = 60 // a minute
+
+type site struct {
+	redis  *miniredis.Miniredis
+	clock  *clockwork.FakeClock
+	config Config
+}
+
+func newConfig(algorithm Algorithm, clock clockwork.Clock, client redis.UniversalClient) Config {
+	return Config{
+		Limit: Limit{limit, time.Minute}, Algorithm: algorithm, Redis: client,
+		Prefix: "site", Secret: []byte("secret"), Clock: clock, Log: slog.New(slog.DiscardHandler),
+	}
+}
+
+func newSite(t *testing.T, algorithm Algorithm) site {
+	t.Helper()
+	s := site{redis: miniredis.RunT(t), clock: clockwork.NewFakeClockAt(time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC))}
+	client := redis.NewClient(&redis.Options{Addr: s.redis.Addr(), MaxRetries: -1})
+	t.Cleanup(func() { _ = client.Close() })
+	s.config = newConfig(algorithm, s.clock, client)
+	return s
+}
+
+func eachAlgorithm(t *testing.T, test func(*testing.T, site)) {
+	t.Helper()
+	for _, algorithm := range []Algorithm{TokenBucket, SlidingWindow, FixedWindow} {
+		t.Run(algorithm.String(), func(t *testing.T) {
+			t.Parallel()
+			test(t, newSite(t, algorithm))
+		})
+	}
+}
+
+func address(n uint32) netip.Addr {
+	var b [4]byte
+	binary.BigEndian.PutUint32(b[:], n)
+	return netip.AddrFrom4(b)
+}
+
+// allowed sends one client's operations all at once, so many to each server.
+func allowed(t *testing.T, client uint32, traffic map[*Limiter]int) int {
+	t.Helper()
+	var wg sync.WaitGroup
+	var n atomic.Int32
+	for server, operations := range traffic {
+		for range operations {
+			wg.Go(func() {
+				if server.Take(t.Context(), address(client), 1).Allowed {
+					n.Add(1)
+				}
+			})
+		}
+	}
+	wg.Wait()
+	return int(n.Load())
+}
+
+func TestTwoServersAllowExactlyTheLimit(t *testing.T) {
+	t.Parallel()
+	eachAlgorithm(t, func(t *testing.T, s site) {
+		a, b := New(s.config), New(s.config)
+		assert.Equal(t, limit, allowed(t, 1, map[*Limiter]int{a: 200, b: 200}))
+		assert.Equal(t, limit, allowed(t, 2, map[*Limiter]int{a: 1, b: 1200}))
+		assert.Equal(t, limit, allowed(t, 3, map[*Limiter]int{a: 7, b: limit - 7}))
+		assert.Zero(t, allowed(t, 3, map[*Limiter]int{a: 5, b: 5}))
+	})
+}
+
+func TestRecovery(t *testing.T) {
+	t.Parallel()
+	eachAlgorithm(t, func(t *testing.T, s site) {
+		// What passes 30, 50, 80 and 200 seconds into the first window, each time taking all there is.
+		want := map[Algorithm][]int{TokenBucket: {60, 20, 30, 60}, SlidingWindow: {60, 0, 20, 60}, FixedWindow: {60, 0, 60, 60}}
+		var got []int
+		for _, wait := range []time.Duration{30, 20, 30, 120} {
+			s.clock.Advance(wait * time.Second)
+			got = append(got, allowed(t, 1, map[*Limiter]int{New(s.config): 100}))
+		}
+		assert.Equal(t, want[s.config.Algorithm], got)
+	})
+}
+
+func TestServersDecideAsOneProcessWould(t *testing.T) {
+	t.Parallel()
+	eachAlgorithm(t, func(t *testing.T, s site) {
+		random := rand.New(rand.NewPCG(1, 2))
+		servers := []*Limiter{New(s.config), New(s.config)}
+		alone := New(newConfig(s.config.Algorithm, s.clock, nil))
+		for step := range 500 {
+			s.clock.Advance(time.Duration(random.ExpFloat64()*3000) * time.Millisecond)
+			client, cost := address(random.Uint32N(2)), 1+random.IntN(25)
+			want := alone.Take(t.Context(), client, cost)
+			got := servers[random.IntN(5)/4].Take(t.Context(), client, cost)
+			require.Equal(t, want.Allowed, got.Allowed, "step %d", step)
+			if want.Allowed {
+				require.Equal(t, want, got, "step %d", step)
+			} else if step%4 == 0 {
+				s.clock.Advance(want.RetryAfter - time.Millisecond)
+				require.False(t, alone.Take(t.Context(), client, cost).Allowed, "just before RetryAfter")
+				s.clock.Advance(time.Millisecond)
+				require.True(t, alone.Take(t.Context(), client, cost).Allowed, "at RetryAfter")
+				require.True(t, servers[0].Take(t.Context(), client, cost).Allowed, "at RetryAfter")
+			}
+		}
+	})
+}
+
+func TestSlowClockDoesNotReopenAWindow(t *testing.T) {
+	t.Parallel()
+	eachAlgorithm(t, func(t *testing.T, s site) {
+		slow := s.config
+		slow.Clock = clockwork.NewFakeClockAt(s.clock.Now().Add(-time.Second))
+		assert.Equal(t, 40, allowed(t, 1, map[*Limiter]int{New(s.config): 40}))
+		assert.Equal(t, limit-40, allowed(t, 1, map[*Limiter]int{New(slow): 100}))
+	})
+}
+
+func TestRefusalsAreFree(t *testing.T) {
+	t.Parallel()
+	eachAlgorithm(t, func(t *testing.T, s site) {
+		l := New(s.config)
+		require.True(t, l.Take(t.Context(), address(1), limit-1).Allowed)
+		commands := s.redis.CommandCount()
+		assert.False(t, l.Take(t.Context(), address(1), 2).Allowed)
+		assert.False(t, l.Take(t.Context(), address(2), limit+1).Allowed)
+		assert.Equal(t, commands, s.redis.CommandCount())
+		assert.True(t, l.Take(t.Context(), address(1), 1).Allowed)
+	})
+}
+
+func TestOneCallCostsTheSameCommandsForAnyNumberOfClients(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, TokenBucket)
+	l := New(s.config)
+	l.Take(t.Context(), address(1), 1)
+	charges := make([]charge, maxCharges)
+	for i := range charges {
+		charges[i] = charge{clientID{byte(i), byte(i >> 8)}, 1}
+	}
+	commands := s.redis.CommandCount()
+	_, err := l.shared.run(t.Context(), charges)
+	require.NoError(t, err)
+	assert.Equal(t, 6, s.redis.CommandCount()-commands)
+}
+
+func TestRedisFailsAndReturns(t *testing.T) {
+	t.Parallel()
+	eachAlgorithm(t, func(t *testing.T, s site) {
+		a, b := New(s.config), New(s.config)
+		require.Equal(t, 10, allowed(t, 1, map[*Limiter]int{a: 10}))
+		s.redis.SetError("LOADING Redis is loading the dataset in memory")
+		assert.Equal(t, limit-10, allowed(t, 1, map[*Limiter]int{a: 100}))
+		assert.Equal(t, limit, allowed(t, 1, map[*Limiter]int{b: 100}))
+
+		s.redis.SetError("")
+		s.clock.Advance(pause)
+		assert.Equal(t, limit, allowed(t, 2, map[*Limiter]int{a: 100, b: 100}))
+	})
+}
+
+func TestRedisHoldsLittleAndNoAddress(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, SlidingWindow)
+	other := s.config
+	other.Secret = []byte("another")
+	for range 5 {
+		s.clock.Advance(time.Minute)
+		New(s.config).Take(t.Context(), address(1), 1)
+		New(other).Take(t.Context(), address(1), 1)
+	}
+	require.Len(t, s.redis.Keys(), 2)
+	for _, key := range s.redis.Keys() {
+		assert.Regexp(t, `^site:\{rate\}:`, key)
+		fields, err := s.redis.HKeys(key)
+		require.NoError(t, err)
+		assert.Len(t, fields, 3, "the window, and one address under two secrets")
+	}
+	s.redis.FastForward(3 * time.Minute)
+	assert.Empty(t, s.redis.Keys())
+}
+
+func TestClientsBeyondRedisRoomAreLimitedLocally(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, FixedWindow)
+	l := New(s.config)
+	l.shared.maxClients = 2
+	for client := range uint32(4) {
+		assert.Equal(t, limit, allowed(t, client, map[*Limiter]int{l: 100}))
+	}
+	fields, err := s.redis.HKeys(l.shared.keys[0])
+	require.NoError(t, err)
+	assert.Len(t, fields, 3)
+}
+
+func TestLocalMemoryIsBounded(t *testing.T) {
+	t.Parallel()
+	l := New(newConfig(TokenBucket, clockwork.NewFakeClock(), nil))
+	for client := range uint32(maxLocalClients + 100) {
+		l.Take(t.Context(), address(client), 1)
+	}
+	assert.Len(t, l.local.current, maxLocalClients)
+}
+
+func TestHeaders(t *testing.T) {
+	t.Parallel()
+	h := http.Header{}
+	off := New(Config{}).Take(t.Context(), address(1), 1)
+	off.SetHeaders(h)
+	assert.True(t, off.Allowed)
+	assert.Empty(t, h)
+
+	Decision{Limit: 600, Remaining: 1, Reset: time.Minute, RetryAfter: 1100 * time.Millisecond}.SetHeaders(h)
+	for name, want := range map[string]string{"RateLimit-Limit": "600", "RateLimit-Remaining": "1", "RateLimit-Reset": "60", "Retry-After": "2"} {
+		assert.Equal(t, want, h.Get(name), name)
+	}
+}
+
+func TestSettings(t *testing.T) {
+	t.Parallel()
+	var l Limit
+	require.NoError(t, l.UnmarshalText([]byte("600/1m")))
+	assert.Equal(t, Limit{600, time.Minute}, l)
+	require.NoError(t, l.UnmarshalText([]byte("off")))
+	assert.True(t, l.Off())
+	for _, text := range []string{"", "600", "0/1m", "-1/1m", "1/0s", "1/25h", "1/m", "999999999999/1h"} {
+		require.Error(t, l.UnmarshalText([]byte(text)), text)
+	}
+	var a Algorithm
+	require.NoError(t, a.UnmarshalText([]byte("fixed-window")))
+	assert.Equal(t, FixedWindow, a)
+	require.ErrorContains(t, a.UnmarshalText([]byte("leaky")), "token-bucket")
+}
+
+func FuzzLimit(f *testing.F) {
+	f.Add("600/1m")
+	f.Add("off")
+	f.Fuzz(func(t *testing.T, text string) {
+		var l, again Limit
+		if l.UnmarshalText([]byte(text)) != nil {
+			return
+		}
+		require.NoError(t, again.UnmarshalText([]byte(l.String())))
+		require.Equal(t, l, again)
+		require.True(t, New(Config{Limit: l, Clock: clockwork.NewRealClock()}).Take(t.Context(), address(1), l.Count).Allowed)
+	})
+}
+
+func BenchmarkTakeLocally(b *testing.B) {
+	l := New(newConfig(TokenBucket, clockwork.NewRealClock(), nil))
+	for i := uint32(0); b.Loop(); i++ {
+		l.Take(b.Context(), address(i%100_000), 1)
+	}
+}
