@@ -42,6 +42,8 @@ var buildOnce = sync.OnceValues(func() (string, error) {
 
 // ProcessOptions configures a Process. The zero value is viewrank's defaults on a free port.
 type ProcessOptions struct {
+	// Program replaces viewrank with another that takes --listen and serves /readyz.
+	Program string
 	// Port is the loopback port to listen on.
 	Port int
 	// Args holds flags other than --listen.
@@ -81,14 +83,19 @@ func NewProcess(tb testing.TB, options ProcessOptions) *Process {
 // URL is http://127.0.0.1:port.
 func (p *Process) URL() string { return "http://" + p.Addr() }
 
+// PID is the id of the process's latest run.
+func (p *Process) PID() int { return p.cmd.Process.Pid }
+
 // Dir is the working directory, which holds the default data-dir.
 func (p *Process) Dir() string { return p.dir }
 
 // Start starts a stopped process as before, and waits until it is ready.
-func (p *Process) Start(ctx context.Context) error {
-	binary, err := Binary()
-	if err != nil {
-		return err
+func (p *Process) Start(ctx context.Context) (err error) {
+	binary := p.options.Program
+	if binary == "" {
+		if binary, err = Binary(); err != nil {
+			return err
+		}
 	}
 	env := slices.DeleteFunc(os.Environ(), func(pair string) bool {
 		return strings.HasPrefix(pair, "VIEWRANK_") || strings.HasPrefix(pair, "OTEL_")
