@@ -15,7 +15,8 @@ type (
 
 // WithTimeout gives each call under the returned context d in place of the usual
 // 400 ms. It is for blocking reads and background work, whose timeouts do not
-// open the circuit breaker.
+// open the circuit breaker. Cancelling a context does not interrupt a read that has
+// begun, so keep blocking reads short enough for a shutdown to wait for.
 func WithTimeout(ctx context.Context, d time.Duration) context.Context {
 	return context.WithValue(ctx, timeoutKey{}, d)
 }

@@ -67,7 +67,7 @@ func Open(url string, log *slog.Logger) (redis.UniversalClient, error) {
 func openSentinel(opt *redis.FailoverOptions, log *slog.Logger) *redis.Client {
 	client := redis.NewFailoverClient(opt)
 	// The master's options were copied above, so this reaches only the sentinels.
-	// go-redis leaves a hung one only if its read times out before the dial does.
+	// Without it, a hung one would use up the whole dial before another is asked.
 	opt.ReadTimeout = callTimeout
 	addGuard(client, log.With("redis", opt.MasterName), func() {})
 	return client
