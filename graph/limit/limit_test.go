@@ -229,7 +229,7 @@ func BenchmarkRefusal(b *testing.B) {
 	for name, c := range hostile() {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				s.prepare(b, c.query, nil)
+				_, _ = s.prepare(b, c.query, nil)
 			}
 		})
 	}

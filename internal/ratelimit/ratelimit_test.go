@@ -93,8 +93,8 @@ func TestRecovery(t *testing.T) {
 		// What passes 30, 50, 80 and 200 seconds into the first window, each time taking all there is.
 		want := map[Algorithm][]int{TokenBucket: {60, 20, 30, 60}, SlidingWindow: {60, 0, 20, 60}, FixedWindow: {60, 0, 60, 60}}
 		var got []int
-		for _, wait := range []time.Duration{30, 20, 30, 120} {
-			s.clock.Advance(wait * time.Second)
+		for _, wait := range []int{30, 20, 30, 120} {
+			s.clock.Advance(time.Duration(wait) * time.Second)
 			got = append(got, allowed(t, 1, map[*Limiter]int{New(s.config): 100}))
 		}
 		assert.Equal(t, want[s.config.Algorithm], got)
@@ -174,6 +174,9 @@ func TestRedisFailsAndReturns(t *testing.T) {
 		assert.Equal(t, limit, allowed(t, 1, map[*Limiter]int{b: 100}))
 
 		s.redis.SetError("")
+		commands := s.redis.CommandCount()
+		a.Take(t.Context(), address(3), 1)
+		assert.Equal(t, commands, s.redis.CommandCount(), "Redis is left alone for a moment")
 		s.clock.Advance(pause)
 		assert.Equal(t, limit, allowed(t, 2, map[*Limiter]int{a: 100, b: 100}))
 	})

@@ -9,7 +9,7 @@ import (
 )
 
 // maxCapacity keeps Count × Window in milliseconds, and small sums of it, exact in Lua's floats.
-const maxCapacity = 1e15
+const maxCapacity = 1_000_000_000_000_000
 
 // Limit is a number of operations per window. The zero value is off.
 type Limit struct {
