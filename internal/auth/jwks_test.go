@@ -88,17 +88,19 @@ func TestPublicKeyIsNoSecret(t *testing.T) {
 
 func TestUnknownKeysShareOneFetch(t *testing.T) {
 	t.Parallel()
-	l := startLogin(t, "first")
-	a, clock := start(t, l.config)
-	l.awaitSignIn(t, a, "first", nil)
+	for _, state := range []string{"first", "down", "hung"} {
+		l := startLogin(t, "first")
+		a, clock := start(t, l.config)
+		l.awaitSignIn(t, a, "first", nil)
 
-	l.kid.Store("hung")
-	clock.Advance(minFetchGap)
-	for i := range 100 {
-		require.ErrorIs(t, l.signIn(t, a, strconv.Itoa(i)), errWrongToken)
+		l.kid.Store(state)
+		clock.Advance(minFetchGap)
+		for i := range 100 {
+			require.ErrorIs(t, l.signIn(t, a, strconv.Itoa(i)), errWrongToken)
+		}
+		require.NoError(t, l.signIn(t, a, "first"), state)
+		require.LessOrEqual(t, l.hits.Load(), int32(2), state)
 	}
-	require.NoError(t, l.signIn(t, a, "first"))
-	assert.LessOrEqual(t, l.hits.Load(), int32(2))
 }
 
 func TestLoginServiceDownAtStart(t *testing.T) {
