@@ -1,0 +1,23 @@
+package schema
+
+import (
+	"entgo.io/ent"
+	"entgo.io/ent/schema"
+	"entgo.io/ent/schema/field"
+)
+
+// Site is the one row of what all servers of a site must agree on.
+type Site struct{ ent.Schema }
+
+// Fields of the Site.
+func (Site) Fields() []ent.Field {
+	return []ent.Field{
+		givenID("Always 1."),
+		field.String("identity").Comment("Random; tells this site's Redis keys from another's."),
+		field.Bytes("secret").Sensitive().Comment("Keys the hashes of visitors and addresses."),
+		field.String("timezone"),
+	}
+}
+
+// Annotations of the Site.
+func (Site) Annotations() []schema.Annotation { return table("site") }

@@ -1,0 +1,25 @@
+// Command ddl prints the tables of ent/schema for "mysql" or "sqlite3", as the
+// starting point of a migration.
+package main
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"os"
+
+	"entgo.io/ent/dialect/sql/schema"
+
+	"github.com/viewrank/viewrank/ent/migrate"
+)
+
+func main() {
+	if len(os.Args) != 2 {
+		log.Fatal("usage: ddl mysql|sqlite3")
+	}
+	ddl, err := schema.Dump(context.Background(), os.Args[1], "8.0.19", migrate.Tables)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Print(ddl)
+}

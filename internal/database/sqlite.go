@@ -1,0 +1,78 @@
+package database
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"entgo.io/ent/dialect"
+	"github.com/gofrs/flock"
+	"github.com/pressly/goose/v3"
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+// SQLiteFile is the name of the database inside the data directory.
+const SQLiteFile = "viewrank.db"
+
+const (
+	sqliteOptions = "_busy_timeout=60000&_foreign_keys=1&_txlock=immediate&_time_format=sqlite&_timezone=UTC"
+	// FULL syncs each commit, so a counted view outlives a power cut too.
+	sqliteWriterOptions = "&_synchronous=FULL&_pragma=cache_size(-32000)&_pragma=journal_size_limit(67108864)"
+	sqliteReaders       = 4
+)
+
+func openSQLite(ctx context.Context, dir string) (*DB, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	path, err := filepath.Abs(filepath.Join(dir, SQLiteFile))
+	if err != nil {
+		return nil, err
+	}
+	file := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: sqliteOptions}
+	read, err := sql.Open("sqlite", file.String()+"&_query_only=1")
+	if err != nil {
+		return nil, err
+	}
+	write, err := sql.Open("sqlite", file.String()+sqliteWriterOptions)
+	if err != nil {
+		return nil, errors.Join(err, read.Close())
+	}
+	read.SetMaxOpenConns(sqliteReaders)
+	read.SetMaxIdleConns(sqliteReaders)
+	write.SetMaxOpenConns(1)
+
+	db := newDB(dialect.SQLite, read, write)
+	if err := migrateSQLite(ctx, write, path); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return db, nil
+}
+
+func migrateSQLite(ctx context.Context, db *sql.DB, path string) error {
+	lock := flock.New(path + ".lock")
+	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
+		return err
+	}
+	defer func() { _ = lock.Close() }()
+
+	if err := refuseForeignTables(ctx, db, "SELECT name FROM sqlite_master WHERE type = 'table'"); err != nil {
+		return err
+	}
+	// WAL is stored in the file, so it is set only once the file is known to be ours.
+	if _, err := db.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil {
+		return err
+	}
+	return migrateUp(ctx, db, goose.DialectSQLite3, "migrations/sqlite")
+}
+
+func sqliteBusy(err error) bool {
+	e, ok := errors.AsType[*sqlite.Error](err)
+	return ok && e.Code()&0xff == sqlite3.SQLITE_BUSY
+}

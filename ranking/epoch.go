@@ -1,0 +1,151 @@
+package ranking
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync/atomic"
+
+	"github.com/jonboulle/clockwork"
+)
+
+// errUnsettled means that other servers kept changing the state under a check.
+var errUnsettled = errors.New("the flush state keeps changing")
+
+// keeper keeps a Buffer and a Store in step.
+type keeper struct {
+	store  Store
+	buffer Buffer
+	locker Locker
+	today  func() Day
+	clock  clockwork.Clock
+	log    *slog.Logger
+
+	tickNow, reloadNow chan struct{}
+
+	agreed                              atomic.Pointer[Mark]
+	backlog, flushedAt, resets, reloads atomic.Int64
+}
+
+func newKeeper(config Config, today func() Day) *keeper {
+	k := &keeper{
+		store: config.Store, buffer: config.Buffer, locker: config.Locker,
+		today: today, clock: config.Clock, log: config.Log,
+		tickNow: make(chan struct{}, 1), reloadNow: make(chan struct{}, 1),
+	}
+	k.agreed.Store(&Mark{})
+	k.flushedAt.Store(config.Clock.Now().UnixMilli())
+	return k
+}
+
+// mark returns the last position on which the Buffer and the Store were seen to agree.
+func (k *keeper) mark() Mark { return *k.agreed.Load() }
+
+func (k *keeper) wakeTick() { signal(k.tickNow) }
+
+func signal(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}
+
+// agreement is the two sides at a moment when they were in the same epoch.
+type agreement struct {
+	position Position
+	state    State
+	today    Day
+}
+
+func (a agreement) needsLoad() bool {
+	return !a.state.Whole || a.state.Version != a.position.Version
+}
+
+// check brings the Buffer and the Store into one epoch, resetting the Buffer if it must.
+func (k *keeper) check(ctx context.Context) (agreement, error) {
+	for range 10 {
+		a := agreement{today: k.today()}
+		var err error
+		if a.position, err = k.store.Position(ctx); err != nil {
+			return a, err
+		}
+		if a.state, err = k.buffer.State(ctx, a.today); err != nil {
+			return a, err
+		}
+		fault := diagnose(a.position, a.state)
+		if fault == "" {
+			k.agree(a)
+			return a, nil
+		}
+		// A flush or an edit between the two reads looks like a fault. Only a Store
+		// that stood still on both sides of the Buffer's state can convict it.
+		again, err := k.store.Position(ctx)
+		if err != nil {
+			return a, err
+		}
+		if again.Mark == a.position.Mark && diagnose(again, a.state) != "" {
+			if err := k.repair(ctx, a, fault); err != nil {
+				return a, err
+			}
+		} else if diagnose(again, a.state) == "" {
+			a.position = again
+			k.agree(a)
+			return a, nil
+		}
+	}
+	return agreement{}, errUnsettled
+}
+
+func (k *keeper) agree(a agreement) {
+	if previous := k.agreed.Swap(&a.position.Mark); *previous != a.position.Mark || a.state.Backlog == 0 {
+		k.flushedAt.Store(k.clock.Now().UnixMilli())
+	}
+	k.backlog.Store(int64(a.state.Backlog))
+}
+
+// diagnose says why the Buffer cannot go on in its epoch, or returns "".
+func diagnose(store Position, buffer State) string {
+	released := buffer.Batch
+	if buffer.Sealed {
+		released--
+	}
+	switch {
+	case buffer.Epoch == 0:
+		return "it is empty"
+	case buffer.Epoch != store.Epoch:
+		return "it is in another epoch"
+	case buffer.Damaged:
+		return "buffered views were evicted"
+	case store.Batch > buffer.Batch, store.Batch == buffer.Batch && store.Token != buffer.Token:
+		return "it was rolled back"
+	case store.Batch < released, store.Catalog < buffer.Catalog:
+		return "the database was rolled back"
+	}
+	return ""
+}
+
+// repair takes one step towards a shared epoch. The Buffer moves first, and each
+// step is conditional on the state that was seen, so servers may race freely.
+func (k *keeper) repair(ctx context.Context, a agreement, fault string) error {
+	if a.state.Fresh && a.state.Base == a.position.Epoch {
+		return k.store.Adopt(ctx, a.state.Base, a.state.Epoch)
+	}
+	if err := k.buffer.Reset(ctx, a.today, a.state.Epoch, a.position.Epoch); err != nil {
+		return err
+	}
+	if a.position.Epoch != 0 {
+		k.resets.Add(1)
+		k.log.Warn("rebuilding Redis from SQL; views that were not yet flushed are lost", "because", fault)
+	}
+	return nil
+}
+
+// exclusively runs fn unless another server is doing the same work. A lock that
+// cannot be taken, as when Redis is out of memory, does not hold the work up.
+func (k *keeper) exclusively(ctx context.Context, name string, fn func(context.Context) error) error {
+	ran, err := k.locker.Try(ctx, name, fn)
+	if !ran && err != nil {
+		return fn(ctx)
+	}
+	return err
+}

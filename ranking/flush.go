@@ -1,0 +1,98 @@
+package ranking
+
+import (
+	"context"
+	"errors"
+	"fmt"
+)
+
+func (k *keeper) tick(ctx context.Context) error {
+	a, err := k.check(ctx)
+	if err != nil {
+		return err
+	}
+	if a.needsLoad() {
+		signal(k.reloadNow)
+	}
+	if a.state.Catalog < a.position.Catalog {
+		// An editor failed to announce its edit. If this fails too, the flush may still free memory.
+		err = k.buffer.Announce(ctx, a.position.Catalog)
+	}
+	return errors.Join(err, k.exclusively(ctx, "flush", func(ctx context.Context) error {
+		return k.flush(ctx, a)
+	}))
+}
+
+// flushAll flushes without waiting for the lock's holder.
+func (k *keeper) flushAll(ctx context.Context) error {
+	a, err := k.check(ctx)
+	if err != nil {
+		return err
+	}
+	return k.flush(ctx, a)
+}
+
+// flush stores all that was buffered when it began.
+func (k *keeper) flush(ctx context.Context, a agreement) error {
+	parkErr := k.resendParked(ctx, a.position.Epoch)
+	// The first batch may be a leftover, sealed before the latest views came.
+	for range 2 {
+		state, err := k.buffer.State(ctx, a.today)
+		if err != nil {
+			return err
+		}
+		if state.Backlog == 0 {
+			break
+		}
+		if err := k.flushBatch(ctx, a.position.Epoch); err != nil {
+			return err
+		}
+		if !state.Sealed {
+			break
+		}
+	}
+	return parkErr
+}
+
+func (k *keeper) flushBatch(ctx context.Context, epoch int64) error {
+	batch, err := k.buffer.Seal(ctx, epoch)
+	if err != nil || batch == nil {
+		return err
+	}
+	err = k.store.Commit(ctx, batch)
+	if errors.Is(err, ErrOutOfTurn) {
+		// Either faster flushers have stored it and more, or there was a rollback. A check tells which.
+		_, err = k.check(ctx)
+		return err
+	}
+	if err != nil {
+		return fmt.Errorf("storing batch %d: %w", batch.Batch, err)
+	}
+	k.agreed.Store(&batch.Mark)
+	k.flushedAt.Store(k.clock.Now().UnixMilli())
+	return k.buffer.Release(ctx, batch.Mark)
+}
+
+// resendParked settles the calls that stopped servers left in doubt.
+func (k *keeper) resendParked(ctx context.Context, epoch int64) error {
+	calls, err := k.store.Parked(ctx)
+	if err != nil || len(calls) == 0 {
+		return err
+	}
+	// A call may belong to an epoch that began after ours was read.
+	position, err := k.store.Position(ctx)
+	if err != nil || position.Epoch != epoch {
+		return err
+	}
+	for _, call := range calls {
+		if call.Epoch == epoch {
+			if _, err := k.buffer.Apply(ctx, call); err != nil {
+				return fmt.Errorf("sending a stopped server's views: %w", err)
+			}
+		}
+		if err := k.store.Unpark(ctx, call); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,290 @@
+package ranking
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/viewrank/viewrank/internal/batch"
+	"github.com/viewrank/viewrank/internal/problem"
+)
+
+const (
+	// callSize keeps one call far from blocking Redis.
+	callSize = 512
+	// queueSize bounds the queue to 32 MB.
+	queueSize = 1_000_000
+	// attempts is how often a call is sent at once when its reply is lost.
+	attempts = 3
+)
+
+// Verdict says what became of a view.
+type Verdict uint8
+
+// The verdicts of Record.
+const (
+	Counted Verdict = iota
+	Duplicate
+	Queued
+)
+
+// Outcome is the result of recording one view.
+type Outcome struct {
+	Verdict Verdict
+	Total   int64 // the post's count with this view; unknown when Queued
+	err     error
+}
+
+// arrival is a view with what was fixed when it arrived.
+type arrival struct {
+	View
+	day     Day
+	catalog int64
+}
+
+type queued struct {
+	View
+	day Day
+}
+
+// recorder sends views to a Sink, one call at a time, and holds them while it is away.
+type recorder struct {
+	sink   Sink
+	mark   func() Mark // the epoch and batch that the sink is known to have reached
+	closed func()      // called when the sink needs repair
+	log    *slog.Logger
+	group  *batch.Group[arrival, []Outcome]
+	held   atomic.Int64 // views in doubt and in queue
+
+	mu      sync.Mutex // held while a call is in flight
+	writer  int64
+	seq     int64
+	doubt   *Call // sent and never answered; nothing else is sent until it is
+	queue   []queued
+	stopped bool
+}
+
+func newRecorder(sink Sink, mark func() Mark, closed func(), log *slog.Logger) *recorder {
+	r := &recorder{sink: sink, mark: mark, closed: closed, log: log, writer: rand.Int64()} //nolint:gosec // Unique, not secret.
+	r.group = batch.New(callSize, r.send)
+	return r
+}
+
+// record takes views of one instant. An error means that none of them is counted.
+func (r *recorder) record(ctx context.Context, arrivals []arrival) ([]Outcome, error) {
+	// A caller that gave up could not know whether its views were counted.
+	outcomes, at, err := r.group.Do(context.WithoutCancel(ctx), arrivals...)
+	if err != nil {
+		return nil, err
+	}
+	if err := outcomes[at].err; err != nil {
+		return nil, err
+	}
+	return outcomes[at : at+len(arrivals)], nil
+}
+
+func (r *recorder) send(ctx context.Context, arrivals []arrival) ([]Outcome, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	defer r.countHeld()
+	if r.stopped {
+		return nil, problem.New(problem.Unavailable, "the server is stopping")
+	}
+	outcomes := make([]Outcome, len(arrivals))
+	for from := 0; from < len(arrivals); {
+		to := from + 1
+		for to < len(arrivals) && arrivals[to].day == arrivals[from].day {
+			to++
+		}
+		r.sendDay(ctx, arrivals[from:to], outcomes[from:to])
+		from = to
+	}
+	return outcomes, nil
+}
+
+func (r *recorder) sendDay(ctx context.Context, arrivals []arrival, outcomes []Outcome) {
+	for {
+		call := &Call{Day: arrivals[0].day, Catalog: AnyCatalog, Views: make([]View, 0, len(arrivals))}
+		for i, a := range arrivals {
+			if outcomes[i].err == nil {
+				call.Views = append(call.Views, a.View)
+				call.Catalog = min(call.Catalog, a.catalog)
+			}
+		}
+		if len(call.Views) == 0 {
+			return
+		}
+		receipt, err := r.deliver(ctx, call)
+		if stale, ok := errors.AsType[*StaleError](err); ok {
+			for i, a := range arrivals {
+				if a.catalog < stale.Version {
+					outcomes[i].err = stale
+				}
+			}
+			continue
+		}
+		if err != nil {
+			r.hold(call, outcomes)
+		} else {
+			settle(call, receipt, outcomes)
+		}
+		return
+	}
+}
+
+// settle fills in the outcomes of the views that were in the call. It counts
+// backwards from the totals, so that each view gets the count that it made.
+func settle(call *Call, receipt Receipt, outcomes []Outcome) {
+	view := len(call.Views)
+	for i := len(outcomes) - 1; i >= 0; i-- {
+		if outcomes[i].err != nil {
+			continue
+		}
+		view--
+		post := call.Views[view].Post
+		outcomes[i] = Outcome{Verdict: Duplicate, Total: receipt.Totals[post]}
+		if receipt.Counted[view] {
+			outcomes[i].Verdict = Counted
+			receipt.Totals[post]--
+		}
+	}
+}
+
+// hold keeps the views of a call that was not answered, if there is room.
+func (r *recorder) hold(call *Call, outcomes []Outcome) {
+	outcome := Outcome{Verdict: Queued}
+	switch {
+	case r.doubt == call:
+	case len(r.queue)+len(call.Views) > queueSize:
+		outcome.err = problem.New(problem.Unavailable, "views cannot be stored right now, and the queue is full")
+	default:
+		for _, view := range call.Views {
+			r.queue = append(r.queue, queued{view, call.Day})
+		}
+	}
+	for i := range outcomes {
+		if outcomes[i].err == nil {
+			outcomes[i] = outcome
+		}
+	}
+}
+
+// deliver sends a new call, after the one in doubt. If it fails and may have
+// been applied, it is left in r.doubt.
+func (r *recorder) deliver(ctx context.Context, call *Call) (Receipt, error) {
+	if err := r.resolveDoubt(ctx); err != nil {
+		return Receipt{}, err
+	}
+	mark := r.mark()
+	r.seq++
+	call.Writer, call.Seq, call.Epoch, call.Batch = r.writer, r.seq, mark.Epoch, mark.Batch
+	return r.apply(ctx, call)
+}
+
+func (r *recorder) resolveDoubt(ctx context.Context) error {
+	if r.doubt == nil {
+		return nil
+	}
+	if r.doubt.Epoch != r.mark().Epoch {
+		// It may have been flushed before its epoch ended, so it cannot be sent anew.
+		r.log.Warn("dropped unanswered views, because Redis was lost", "views", len(r.doubt.Views))
+		r.doubt = nil
+		return nil
+	}
+	_, err := r.apply(ctx, r.doubt)
+	return err
+}
+
+func (r *recorder) apply(ctx context.Context, call *Call) (receipt Receipt, err error) {
+	for range attempts {
+		if receipt, err = r.sink.Apply(ctx, call); err == nil {
+			r.doubt = nil
+			return receipt, nil
+		}
+		if _, stale := errors.AsType[*StaleError](err); stale {
+			return receipt, err
+		}
+		if errors.Is(err, ErrNotApplied) {
+			break
+		}
+		r.doubt, call.Catalog = call, AnyCatalog
+		if errors.Is(err, context.DeadlineExceeded) {
+			break
+		}
+	}
+	if errors.Is(err, ErrClosed) {
+		r.closed()
+	}
+	return receipt, err
+}
+
+// drain sends what is held. New views get their turn between its calls.
+func (r *recorder) drain(ctx context.Context) error {
+	for r.held.Load() > 0 && ctx.Err() == nil {
+		if err := r.drainOnce(ctx); err != nil {
+			return fmt.Errorf("views are queued: %w", err)
+		}
+	}
+	return ctx.Err()
+}
+
+func (r *recorder) drainOnce(ctx context.Context) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	defer r.countHeld()
+	if len(r.queue) == 0 {
+		return r.resolveDoubt(ctx)
+	}
+	call := &Call{Day: r.queue[0].day, Catalog: AnyCatalog}
+	for _, q := range r.queue[:min(callSize, len(r.queue))] {
+		if q.day != call.Day {
+			break
+		}
+		call.Views = append(call.Views, q.View)
+	}
+	_, err := r.deliver(ctx, call)
+	if err == nil || r.doubt == call {
+		if r.queue = r.queue[len(call.Views):]; len(r.queue) == 0 {
+			r.queue = nil
+		}
+	}
+	return err
+}
+
+func (r *recorder) countHeld() {
+	held := len(r.queue)
+	if r.doubt != nil {
+		held += len(r.doubt.Views)
+	}
+	r.held.Store(int64(held))
+}
+
+// stop refuses all further views.
+func (r *recorder) stop() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.stopped = true
+}
+
+// surrender leaves all that is held with the store: the call in doubt is parked
+// for a flusher to send again, and views that were never sent are added directly.
+func (r *recorder) surrender(ctx context.Context, store Store) error {
+	r.mu.Lock()
+	doubt, direct := r.doubt, newRecorder(store, func() Mark { return Mark{} }, func() {}, r.log)
+	direct.queue = slices.Clip(r.queue)
+	r.doubt, r.queue = nil, nil
+	r.countHeld()
+	r.mu.Unlock()
+
+	var parkErr error
+	if doubt != nil {
+		parkErr = store.Park(ctx, doubt)
+	}
+	direct.countHeld()
+	return errors.Join(parkErr, direct.drain(ctx))
+}

@@ -1,0 +1,133 @@
+package ranking
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+
+	"github.com/viewrank/viewrank/internal/batch"
+	"github.com/viewrank/viewrank/internal/cache"
+)
+
+// countsPerCall bounds the posts whose counts concurrent readers fetch together.
+const countsPerCall = 1000
+
+// Config holds what a Service needs.
+type Config struct {
+	Store   Store
+	Buffer  Buffer // nil where the Store takes the views itself
+	Locker  Locker // needed with a Buffer
+	Catalog Catalog
+	Cache   cache.Env
+	Zone    *time.Location
+	// FlushInterval is how often Tick is called. Summed boards are cached for less than that.
+	FlushInterval time.Duration
+	Clock         clockwork.Clock
+	Log           *slog.Logger
+}
+
+// Service records views and answers counts and boards.
+type Service struct {
+	store    Store
+	buffer   Buffer
+	catalog  Catalog
+	zone     *time.Location
+	clock    clockwork.Clock
+	keeper   *keeper // nil without a Buffer
+	recorder *recorder
+	counts   *batch.Group[int64, Scores]
+	archive  *archive
+}
+
+// New returns a Service. With a Buffer, it counts views once Flush or Tick and Reload have run.
+func New(config Config) *Service {
+	s := &Service{
+		store:   config.Store,
+		buffer:  config.Buffer,
+		catalog: config.Catalog,
+		zone:    config.Zone,
+		clock:   config.Clock,
+		archive: newArchive(config),
+	}
+	if config.Buffer == nil {
+		s.recorder = newRecorder(config.Store, func() Mark { return Mark{} }, func() {}, config.Log)
+	} else {
+		s.keeper = newKeeper(config, s.Today)
+		s.recorder = newRecorder(config.Buffer, s.keeper.mark, s.keeper.wakeTick, config.Log)
+	}
+	s.counts = batch.New(countsPerCall, func(ctx context.Context, posts []int64) (Scores, error) {
+		ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+		defer cancel()
+		return live(s, func(boards Boards) (Scores, error) { return boards.Scores(ctx, Totals(), posts) })
+	})
+	return s
+}
+
+// Zone returns the time zone in which days are cut.
+func (s *Service) Zone() *time.Location { return s.zone }
+
+// Today returns the current day.
+func (s *Service) Today() Day { return DayOf(s.clock.Now().In(s.zone)) }
+
+// Visit is a reader's visit to a post.
+type Visit struct {
+	Post int64
+	Hash uint64 // the same for the same post and reader
+}
+
+// Record counts visits to posts that were published at the given catalog version.
+// It returns a StaleError if the catalog has moved on. After any error, none is counted.
+func (s *Service) Record(ctx context.Context, catalog int64, visits []Visit) ([]Outcome, error) {
+	if len(visits) == 0 {
+		return nil, nil
+	}
+	now := s.clock.Now()
+	at, day := now.UnixMilli(), DayOf(now.In(s.zone))
+	arrivals := make([]arrival, len(visits))
+	for i, visit := range visits {
+		arrivals[i] = arrival{View{visit.Post, visit.Hash, at}, day, catalog}
+	}
+	return s.recorder.record(ctx, arrivals)
+}
+
+// Counts returns the posts' view counts, and a catalog version read after this call began.
+func (s *Service) Counts(ctx context.Context, posts []int64) (counts []int64, catalog int64, err error) {
+	scores, at, err := s.counts.Do(ctx, posts...)
+	if err != nil {
+		return nil, 0, err
+	}
+	return scores.Views[at : at+len(posts)], scores.Catalog, nil
+}
+
+// live reads from the Buffer, or from the Store when the Buffer cannot answer.
+func live[T any](s *Service, read func(Boards) (T, error)) (T, error) {
+	if s.buffer != nil {
+		result, err := read(s.buffer)
+		if err == nil {
+			return result, nil
+		}
+		if errors.Is(err, ErrClosed) {
+			s.keeper.wakeTick()
+		}
+	}
+	return read(s.store)
+}
+
+// Announce tells the other servers that the catalog has reached version.
+func (s *Service) Announce(ctx context.Context, version int64) error {
+	if s.buffer == nil {
+		return nil
+	}
+	return s.buffer.Announce(ctx, version)
+}
+
+// Remove drops the views of deleted posts. It is safe to repeat.
+func (s *Service) Remove(ctx context.Context, posts []int64) error {
+	if err := s.store.Remove(ctx, posts); err != nil || s.buffer == nil {
+		return err
+	}
+	return s.buffer.Remove(ctx, s.Today(), posts)
+}
