@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"sync"
 	"sync/atomic"
 
 	"github.com/jonboulle/clockwork"
@@ -23,7 +24,9 @@ type keeper struct {
 
 	tickNow, reloadNow chan struct{}
 
-	agreed                              atomic.Pointer[Mark]
+	checking sync.Mutex // so that agreed never returns to an epoch that has ended
+	agreed   atomic.Pointer[Mark]
+
 	backlog, flushedAt, resets, reloads atomic.Int64
 }
 
@@ -63,6 +66,8 @@ func (a agreement) needsLoad() bool {
 
 // check brings the Buffer and the Store into one epoch, resetting the Buffer if it must.
 func (k *keeper) check(ctx context.Context) (agreement, error) {
+	k.checking.Lock()
+	defer k.checking.Unlock()
 	for range 10 {
 		a := agreement{today: k.today()}
 		var err error
@@ -83,14 +88,15 @@ func (k *keeper) check(ctx context.Context) (agreement, error) {
 		if err != nil {
 			return a, err
 		}
-		if again.Mark == a.position.Mark && diagnose(again, a.state) != "" {
-			if err := k.repair(ctx, a, fault); err != nil {
-				return a, err
-			}
-		} else if diagnose(again, a.state) == "" {
+		if diagnose(again, a.state) == "" {
 			a.position = again
 			k.agree(a)
 			return a, nil
+		}
+		if again.Mark == a.position.Mark {
+			if err := k.repair(ctx, a, fault); err != nil {
+				return a, err
+			}
 		}
 	}
 	return agreement{}, errUnsettled

@@ -68,7 +68,9 @@ func (k *keeper) flushBatch(ctx context.Context, epoch int64) error {
 	if err != nil {
 		return fmt.Errorf("storing batch %d: %w", batch.Batch, err)
 	}
-	k.agreed.Store(&batch.Mark)
+	if agreed, mark := k.agreed.Load(), batch.Mark; agreed.Epoch == mark.Epoch {
+		k.agreed.CompareAndSwap(agreed, &mark)
+	}
 	k.flushedAt.Store(k.clock.Now().UnixMilli())
 	return k.buffer.Release(ctx, batch.Mark)
 }

@@ -34,7 +34,7 @@ func (ViewCount) Fields() []ent.Field {
 		givenID("The post's id."),
 		field.Int64("views"),
 		field.Int64("undated").Default(0).Comment("The part of views that belongs to no day."),
-		field.Float("trend").Default(0).Comment("The Unix time at which its decaying score falls to 1."),
+		field.Int64("trend").Default(0).Comment("The Unix microsecond at which its decaying score falls to 1."),
 	}
 }
 

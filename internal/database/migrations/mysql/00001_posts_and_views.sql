@@ -58,7 +58,7 @@ CREATE TABLE IF NOT EXISTS `view_counts` (
   `id` bigint NOT NULL,
   `views` bigint NOT NULL,
   `undated` bigint NOT NULL DEFAULT 0,
-  `trend` double NOT NULL DEFAULT 0,
+  `trend` bigint NOT NULL DEFAULT 0,
   PRIMARY KEY (`id`),
   INDEX `viewcount_views` (`views`)
 ) CHARSET utf8mb4 COLLATE utf8mb4_bin;

@@ -90,7 +90,7 @@ CREATE TABLE `view_counts` (
   `id` integer NOT NULL,
   `views` integer NOT NULL,
   `undated` integer NOT NULL DEFAULT (0),
-  `trend` real NOT NULL DEFAULT (0),
+  `trend` integer NOT NULL DEFAULT (0),
   PRIMARY KEY (`id`)
 );
 CREATE INDEX `viewcount_views` ON `view_counts` (`views`);

@@ -1,0 +1,89 @@
+package redisstore
+
+import (
+	"context"
+	"errors"
+	"strconv"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/viewrank/viewrank/internal/redisconn"
+	"github.com/viewrank/viewrank/ranking"
+)
+
+// readAttempts lets a read outlive a dropped connection: SQL's answer would lack the buffered views.
+const readAttempts = 3
+
+func (s *Store) read(ctx context.Context, script *redis.Script, board ranking.Board, args []any) *reply {
+	keys := []string{s.keys.meta(), s.keys.board(board)}
+	args = append([]any{s.config.Site, "latest" + strconv.Itoa(int(board.Period)+1), int64(board.Start)}, args...)
+	return replyOf(s.retry(ctx, script, keys, args...))
+}
+
+// retry is for scripts that are safe to send twice.
+func (s *Store) retry(ctx context.Context, script *redis.Script, keys []string, args ...any) (cmd *redis.Cmd) {
+	for range readAttempts {
+		cmd = s.run(ctx, script, keys, args...)
+		if err := cmd.Err(); err == nil || errors.Is(err, ranking.ErrNotApplied) || redisconn.TimedOut(err) {
+			break
+		}
+	}
+	return cmd
+}
+
+func members(posts []int64) []any {
+	args := make([]any, len(posts))
+	for i, post := range posts {
+		args[i] = member(post)
+	}
+	return args
+}
+
+// Scores implements ranking.Boards.
+func (s *Store) Scores(ctx context.Context, board ranking.Board, posts []int64) (ranking.Scores, error) {
+	r := s.read(ctx, s.lua.scores, board, members(posts))
+	scores := ranking.Scores{Views: make([]int64, len(posts))}
+	for i := range posts {
+		scores.Views[i] = r.number()
+	}
+	scores.Catalog = r.number()
+	return scores, r.err
+}
+
+// Range implements ranking.Boards.
+func (s *Store) Range(ctx context.Context, board ranking.Board, offset, limit int) ([]ranking.Entry, error) {
+	r := s.read(ctx, s.lua.window, board, []any{offset, offset + limit - 1})
+	entries := make([]ranking.Entry, 0, len(r.values)/2)
+	for r.more() {
+		if name, views := r.text(), r.number(); views > 0 {
+			entries = append(entries, ranking.Entry{Post: r.post(name), Views: views, Rank: offset + len(entries) + 1})
+		}
+	}
+	return entries, r.err
+}
+
+// Places implements ranking.Boards.
+func (s *Store) Places(ctx context.Context, board ranking.Board, posts []int64) ([]ranking.Entry, error) {
+	r := s.read(ctx, s.lua.places, board, members(posts))
+	places := make([]ranking.Entry, len(posts))
+	for i, post := range posts {
+		places[i] = ranking.Entry{Post: post, Views: r.number(), Rank: int(r.number())}
+	}
+	return places, r.err
+}
+
+// Announce implements ranking.Buffer.
+func (s *Store) Announce(ctx context.Context, version int64) error {
+	return s.retry(ctx, s.lua.announce, []string{s.keys.meta()}, s.config.Site, version).Err()
+}
+
+// Remove implements ranking.Buffer.
+func (s *Store) Remove(ctx context.Context, today ranking.Day, posts []int64) error {
+	_, err := s.client.Pipelined(ctx, func(pipe redis.Pipeliner) error {
+		for _, board := range ranking.BoardsOf(today) {
+			pipe.ZRem(ctx, s.keys.board(board), members(posts)...)
+		}
+		return nil
+	})
+	return err
+}

@@ -1,0 +1,57 @@
+package redisstore
+
+import (
+	"context"
+
+	"github.com/viewrank/viewrank/ranking"
+)
+
+// BeginLoad implements ranking.Loader.
+func (s *Store) BeginLoad(ctx context.Context, load ranking.Load) error {
+	args := append(s.boardArgs(load.Epoch, load.Today, 1), load.Token)
+	return s.upkeep(ctx, s.lua.beginLoad, s.keys.all(load.Today), args...).Err()
+}
+
+// LoadRows implements ranking.Loader.
+func (s *Store) LoadRows(ctx context.Context, load ranking.Load, snapshot *ranking.Snapshot) error {
+	return s.upkeep(ctx, s.lua.loadRows, s.keys.all(snapshot.Today), s.snapshotArgs(snapshot, load.Token)...).Err()
+}
+
+// FinishLoad implements ranking.Loader.
+func (s *Store) FinishLoad(ctx context.Context, load ranking.Load, last int64, ahead bool) error {
+	args := append(s.boardArgs(load.Epoch, load.Today, 4), load.Token, last, load.Version, ahead)
+	return s.upkeep(ctx, s.lua.finishLoad, s.keys.all(load.Today), args...).Err()
+}
+
+// Compare implements ranking.Loader.
+func (s *Store) Compare(ctx context.Context, snapshot *ranking.Snapshot) ([]ranking.Difference, error) {
+	r := replyOf(s.upkeep(ctx, s.lua.compare, s.keys.all(snapshot.Today), s.snapshotArgs(snapshot, "")...))
+	boards := ranking.BoardsOf(snapshot.Today)
+	var differences []ranking.Difference
+	for r.more() {
+		differences = append(differences, ranking.Difference{
+			Board: boards[r.number()], Post: r.post(r.text()), Got: r.number(), Want: r.number(), Buffered: true,
+		})
+	}
+	return differences, r.err
+}
+
+// snapshotArgs returns the ARGV of expected.lua.
+func (s *Store) snapshotArgs(snapshot *ranking.Snapshot, token string) []any {
+	args := append(s.boardArgs(snapshot.Epoch, snapshot.Today, 9+6*len(snapshot.Rows)), snapshot.Batch)
+	for period := ranking.Daily; period < ranking.AllTime; period++ {
+		args = append(args, int64(period.Span(snapshot.Today).To))
+	}
+	last := snapshot.After
+	if n := len(snapshot.Rows); n > 0 {
+		last = snapshot.Rows[n-1].Post
+	}
+	args = append(args, token, snapshot.After, last, snapshot.Catalog)
+	for _, row := range snapshot.Rows {
+		args = append(args, member(row.Post))
+		for _, views := range row.Views {
+			args = append(args, views)
+		}
+	}
+	return args
+}

@@ -1,0 +1,22 @@
+-- Sets the scores of the next run of posts.
+-- ARGV: 15 the load's token, 16 the id after which the run starts, 17 its last id, 18 the catalog's version.
+-- Result: 1.
+if m[5] ~= ARGV[15] or m[6] ~= ARGV[16] then return refuse() end
+redis.call('HSET', meta, 'load_after', ARGV[17], 'catalog',
+  tonumber(m[7] or '-1') > tonumber(ARGV[18]) and m[7] or ARGV[18])
+for i = 1, 5 do
+  if condition(i) then
+    local set, unset = {}, {}
+    for p, member in ipairs(members) do
+      if scores[i][p] == '0' then
+        unset[#unset + 1] = member
+      else
+        set[#set + 1] = scores[i][p]
+        set[#set + 1] = member
+      end
+    end
+    if #set > 0 then redis.call('ZADD', KEYS[3 + i], unpack(set)) end
+    if #unset > 0 then redis.call('ZREM', KEYS[3 + i], unpack(unset)) end
+  end
+end
+return 1

@@ -1,0 +1,43 @@
+package redisstore
+
+import (
+	"context"
+	"encoding/binary"
+
+	"github.com/viewrank/viewrank/ranking"
+)
+
+// Apply implements ranking.Sink.
+func (s *Store) Apply(ctx context.Context, call *ranking.Call) (ranking.Receipt, error) {
+	window := s.config.DedupeWindow.Milliseconds()
+	keys := append(make([]string, 0, 8+2*len(call.Views)), s.keys.all(call.Day)...)
+	// A slot's visits are looked at until the end of the next slot.
+	args := append(s.boardArgs(call.Epoch, call.Day, 7+3*len(call.Views)),
+		call.Batch, call.Catalog, call.Writer, call.Seq, int64(call.Day), call.Views[len(call.Views)-1].At, 2*window)
+	for _, view := range call.Views {
+		if window == 0 {
+			args = append(args, member(view.Post), "", "")
+			continue
+		}
+		slot := view.At / window
+		keys = append(keys, s.keys.visits(slot-1, view.Visit), s.keys.visits(slot, view.Visit))
+		args = append(args, member(view.Post), binary.BigEndian.AppendUint64(nil, view.Visit), view.At%window)
+	}
+
+	r := replyOf(s.run(ctx, s.lua.record, keys, args...))
+	if len(r.values) == 1 {
+		return ranking.Receipt{}, &ranking.StaleError{Version: r.number()}
+	}
+	verdicts := r.text()
+	if r.err != nil {
+		return ranking.Receipt{}, r.err
+	}
+	receipt := ranking.Receipt{Counted: make([]bool, len(call.Views)), Totals: make(map[int64]int64, len(r.values))}
+	for i, view := range call.Views {
+		receipt.Counted[i] = verdicts[i] == '1'
+		if _, read := receipt.Totals[view.Post]; !read {
+			receipt.Totals[view.Post] = r.number()
+		}
+	}
+	return receipt, r.err
+}

@@ -1,0 +1,131 @@
+// Package redisstore buffers views in Redis and keeps the current boards there.
+//
+// Each step is one Lua script, so it happens whole or not at all, and each
+// script checks the epoch and the presence of the keys that it relies on. No
+// script does work that grows with the number of posts. The client must never
+// resend a command by itself; see internal/redisconn.
+package redisstore
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+	"github.com/redis/go-redis/v9"
+
+	"github.com/viewrank/viewrank/internal/redisconn"
+	"github.com/viewrank/viewrank/ranking"
+)
+
+const (
+	// boardGrace keeps a board past its period, for servers with slow clocks and for a change of zone.
+	boardGrace = 48 * time.Hour
+	// upkeepTimeout is for work on which no request waits.
+	upkeepTimeout = 2 * time.Second
+)
+
+// Config holds a Store's settings.
+type Config struct {
+	Prefix       string
+	Site         string // identifies the SQL database behind this buffer
+	Zone         *time.Location
+	DedupeWindow time.Duration // 0 counts every view
+	Clock        clockwork.Clock
+}
+
+// Store implements ranking.Buffer.
+type Store struct {
+	client redis.UniversalClient
+	config Config
+	keys   keys
+	lua    scripts
+}
+
+var _ ranking.Buffer = (*Store)(nil)
+
+// New returns a Store on client.
+func New(client redis.UniversalClient, config Config) *Store {
+	return &Store{client: client, config: config, keys: newKeys(config.Prefix), lua: loadScripts()}
+}
+
+// MetaKey returns the key that ties the prefix to one site.
+func (s *Store) MetaKey() string { return s.keys.meta() }
+
+//go:embed lua
+var luaFiles embed.FS
+
+type scripts struct {
+	record, scores, window, places, announce *redis.Script
+	seal, scan, release                      *redis.Script
+	state, reset                             *redis.Script
+	beginLoad, loadRows, finishLoad, compare *redis.Script
+}
+
+func loadScripts() scripts {
+	return scripts{
+		record:     script("boards", "record"),
+		scores:     script("readable", "scores"),
+		window:     script("readable", "range"),
+		places:     script("readable", "places"),
+		announce:   script("announce"),
+		seal:       script("seal"),
+		scan:       script("scan"),
+		release:    script("release"),
+		state:      script("boards", "state"),
+		reset:      script("reset"),
+		beginLoad:  script("boards", "begin_load"),
+		loadRows:   script("boards", "expected", "load_rows"),
+		finishLoad: script("boards", "finish_load"),
+		compare:    script("boards", "expected", "compare"),
+	}
+}
+
+// script joins files: the last is the script, and the others define what it calls.
+func script(names ...string) *redis.Script {
+	var source strings.Builder
+	for _, name := range names {
+		text, err := luaFiles.ReadFile("lua/" + name + ".lua")
+		if err != nil {
+			panic(err)
+		}
+		source.Write(text)
+	}
+	return redis.NewScript(source.String())
+}
+
+// run runs a script, and turns its refusals into the errors of package ranking.
+func (s *Store) run(ctx context.Context, script *redis.Script, keys []string, args ...any) *redis.Cmd {
+	cmd := script.Run(ctx, s.client, keys, args...)
+	switch err := cmd.Err(); {
+	case err == nil:
+	case redis.HasErrorPrefix(err, "CLOSED"):
+		cmd.SetErr(ranking.ErrClosed)
+	case redis.HasErrorPrefix(err, "OVERTAKEN"):
+		cmd.SetErr(ranking.ErrOutOfTurn)
+	case redisconn.Unsent(err), redis.IsOOMError(err), redis.IsReadOnlyError(err), redis.IsLoadingError(err):
+		cmd.SetErr(fmt.Errorf("%w: redis: %w", ranking.ErrNotApplied, err))
+	case !errors.Is(err, redis.Nil):
+		cmd.SetErr(fmt.Errorf("redis: %w", err))
+	}
+	return cmd
+}
+
+// upkeep is run with the patience that background work can afford.
+func (s *Store) upkeep(ctx context.Context, script *redis.Script, keys []string, args ...any) *redis.Cmd {
+	return s.run(redisconn.WithTimeout(ctx, upkeepTimeout), script, keys, args...)
+}
+
+// boardArgs returns the first nine ARGV of every script that starts with boards.lua.
+func (s *Store) boardArgs(epoch int64, day ranking.Day, more int) []any {
+	args := append(make([]any, 0, 9+more), epoch)
+	now, boards := s.config.Clock.Now(), ranking.BoardsOf(day)
+	for _, board := range boards[:ranking.Calendar] {
+		life := (board.Span().To + 1).Start(s.config.Zone).Add(boardGrace).Sub(now)
+		args = append(args, int64(board.Start), max(life.Milliseconds(), 0))
+	}
+	return args
+}

@@ -1,0 +1,120 @@
+package sqlstore
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/viewrank/viewrank/ent"
+	"github.com/viewrank/viewrank/internal/database"
+	"github.com/viewrank/viewrank/ranking"
+)
+
+// Add stores views that come from outside the service, as read at the given
+// time or at the end of their day if that is earlier. Unknown posts are skipped.
+func (s *Store) Add(ctx context.Context, amounts []ranking.Amount, at time.Time) error {
+	return s.change(ctx, 1, func(tx *ent.Client) error {
+		_, err := s.add(ctx, tx, amounts, at)
+		return err
+	})
+}
+
+// count is a post's row of view_counts.
+type count struct {
+	views, trend int64
+	changed      bool
+}
+
+// add is the one place where dated views enter SQL. It returns the new counts
+// of the posts that exist.
+func (s *Store) add(ctx context.Context, tx *ent.Client, amounts []ranking.Amount, at time.Time) (map[int64]count, error) {
+	posts := make([]int64, len(amounts))
+	for i, amount := range amounts {
+		posts[i] = amount.Post
+	}
+	slices.Sort(posts)
+	posts = slices.Compact(posts)
+	counts, err := readCounts(ctx, tx, posts)
+	if err != nil {
+		return nil, err
+	}
+
+	type dayInfo struct {
+		boards [ranking.Calendar + 1]ranking.Board
+		at     int64
+		views  int64
+	}
+	days := map[ranking.Day]*dayInfo{}
+	rollups := make(map[int64]int64, len(posts)*ranking.Calendar)
+	for _, amount := range amounts {
+		c, exists := counts[amount.Post]
+		if !exists || amount.Views == 0 {
+			continue
+		}
+		day := days[amount.Day]
+		if day == nil {
+			day = &dayInfo{boards: ranking.BoardsOf(amount.Day), at: min(at.UnixMilli(), (amount.Day + 1).Start(s.config.Zone).UnixMilli())}
+			days[amount.Day] = day
+		}
+		day.views += amount.Views
+		counts[amount.Post] = count{c.views + amount.Views, s.raiseTrend(c.trend, amount.Views, day.at), true}
+		for _, board := range day.boards[:ranking.Calendar] {
+			rollups[rollupID(board, amount.Post)] += amount.Views
+		}
+	}
+
+	var dayRows []int64
+	for day, info := range days {
+		dayRows = append(dayRows, int64(day), info.views)
+	}
+	if err := s.addToDays(ctx, tx, dayRows); err != nil {
+		return nil, err
+	}
+	if err := s.addToRollups(ctx, tx, rollups); err != nil {
+		return nil, err
+	}
+	return counts, s.writeCounts(ctx, tx, posts, counts)
+}
+
+func readCounts(ctx context.Context, tx *ent.Client, posts []int64) (map[int64]count, error) {
+	counts := make(map[int64]count, len(posts))
+	for chunk := range slices.Chunk(posts, rowsPerStatement) {
+		var post int64
+		var c count
+		err := database.Each(ctx, tx, "SELECT p.id, COALESCE(c.views, 0), COALESCE(c.trend, 0) FROM posts p "+
+			"LEFT JOIN view_counts c ON c.id = p.id WHERE p.id IN ("+database.List(chunk)+")",
+			func() { counts[post] = c }, &post, &c.views, &c.trend)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return counts, nil
+}
+
+func (s *Store) writeCounts(ctx context.Context, tx *ent.Client, posts []int64, counts map[int64]count) error {
+	rows := make([]int64, 0, 3*len(posts))
+	for _, post := range posts {
+		if c := counts[post]; c.changed {
+			rows = append(rows, post, c.views, c.trend)
+		}
+	}
+	return upsert{table: "view_counts", columns: []string{"id", "views", "trend"}, set: []string{"views", "trend"}}.
+		exec(ctx, tx, s.db.Dialect, rows)
+}
+
+func (s *Store) addToRollups(ctx context.Context, tx *ent.Client, rollups map[int64]int64) error {
+	rows := make([]int64, 0, 4*len(rollups))
+	for _, id := range slices.Sorted(maps.Keys(rollups)) {
+		board, post := splitRollupID(id)
+		rows = append(rows, id, boardNumber(board), post, rollups[id])
+	}
+	return upsert{table: "view_rollups", columns: []string{"id", "board", "post_id", "views"}, add: []string{"views"}}.
+		exec(ctx, tx, s.db.Dialect, rows)
+}
+
+// addToDays takes pairs of a day and its views.
+func (s *Store) addToDays(ctx context.Context, tx *ent.Client, rows []int64) error {
+	return upsert{table: "view_days", columns: []string{"id", "views"}, add: []string{"views"}}.
+		exec(ctx, tx, s.db.Dialect, rows)
+}

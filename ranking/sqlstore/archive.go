@@ -1,0 +1,74 @@
+package sqlstore
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/viewrank/viewrank/internal/database"
+	"github.com/viewrank/viewrank/ranking"
+)
+
+// Top implements ranking.Archive.
+func (s *Store) Top(ctx context.Context, selection ranking.Selection, limit int) ([]ranking.Entry, error) {
+	boards := []ranking.Board{ranking.Totals()}
+	if selection.Span != ranking.Totals().Span() {
+		boards = selection.Span.Cover()
+	}
+	if len(boards) == 1 && selection.Tag == 0 {
+		return s.Range(ctx, boards[0], 0, limit)
+	}
+	if boards[0] == ranking.Totals() {
+		return s.entries(ctx, 0, fmt.Sprintf("SELECT id, views FROM view_counts WHERE views > 0%s ORDER BY views DESC, id DESC LIMIT %d",
+			tagged("id", selection.Tag), limit))
+	}
+	return s.entries(ctx, 0, fmt.Sprintf("SELECT post_id, SUM(views) AS total FROM view_rollups WHERE board IN (%s) AND views > 0%s "+
+		"GROUP BY post_id ORDER BY total DESC, post_id DESC LIMIT %d", boardList(boards), tagged("post_id", selection.Tag), limit))
+}
+
+// tagged continues a WHERE clause, to keep the posts under a tag.
+func tagged(column string, tag int64) string {
+	if tag == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" AND %s IN (SELECT post_id FROM post_tags WHERE tag_id = %d)", column, tag)
+}
+
+// History implements ranking.Archive.
+func (s *Store) History(ctx context.Context, posts []int64, span ranking.Span) ([][]int64, error) {
+	byPost := make(map[int64][]int64, len(posts))
+	histories := make([][]int64, len(posts))
+	for i, post := range posts {
+		if byPost[post] == nil {
+			byPost[post] = make([]int64, span.Days())
+		}
+		histories[i] = byPost[post]
+	}
+	ids := make([]int64, 0, len(posts)*span.Days())
+	for day := span.From; day <= span.To; day++ {
+		for _, post := range posts {
+			ids = append(ids, rollupID(ranking.Board{Period: ranking.Daily, Start: day}, post))
+		}
+	}
+	for chunk := range slices.Chunk(ids, 5000) {
+		var id, views int64
+		err := database.Each(ctx, s.db.Read, "SELECT id, views FROM view_rollups WHERE id IN ("+database.List(chunk)+")", func() {
+			board, post := splitRollupID(id)
+			byPost[post][board.Start-span.From] = views
+		}, &id, &views)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return histories, nil
+}
+
+// SiteHistory implements ranking.Archive.
+func (s *Store) SiteHistory(ctx context.Context, span ranking.Span) ([]int64, error) {
+	history := make([]int64, span.Days())
+	var day ranking.Day
+	var views int64
+	err := database.Each(ctx, s.db.Read, fmt.Sprintf("SELECT id, views FROM view_days WHERE id BETWEEN %d AND %d", span.From, span.To),
+		func() { history[day-span.From] = views }, &day, &views)
+	return history, err
+}

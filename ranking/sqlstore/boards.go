@@ -1,0 +1,106 @@
+package sqlstore
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/viewrank/viewrank/ent"
+	"github.com/viewrank/viewrank/internal/database"
+	"github.com/viewrank/viewrank/ranking"
+)
+
+// Scores implements ranking.Boards.
+func (s *Store) Scores(ctx context.Context, board ranking.Board, posts []int64) (ranking.Scores, error) {
+	return scores(ctx, s.db.Read, sourceOf(board), posts)
+}
+
+func scores(ctx context.Context, client *ent.Client, src source, posts []int64) (ranking.Scores, error) {
+	// The row with id -1 carries the catalog's version.
+	query := "SELECT -1, version FROM post_catalog"
+	if len(posts) > 0 {
+		query += fmt.Sprintf(" UNION ALL SELECT id, views FROM %s WHERE id IN (%s)", src.table, src.ids(posts))
+	}
+	found := make(map[int64]int64, len(posts)+1)
+	var id, views int64
+	err := database.Each(ctx, client, query, func() { found[id] = views }, &id, &views)
+	result := ranking.Scores{Views: make([]int64, len(posts)), Catalog: found[-1]}
+	for i, post := range posts {
+		result.Views[i] = found[src.base+post]
+	}
+	return result, err
+}
+
+// Range implements ranking.Boards.
+func (s *Store) Range(ctx context.Context, board ranking.Board, offset, limit int) ([]ranking.Entry, error) {
+	src := sourceOf(board)
+	return s.entries(ctx, offset, fmt.Sprintf("SELECT id - %d, views FROM %s WHERE %s ORDER BY views DESC, id DESC LIMIT %d OFFSET %d",
+		src.base, src.table, src.where, limit, offset))
+}
+
+// entries runs a query for posts and their views, in order of rank.
+func (s *Store) entries(ctx context.Context, offset int, query string) ([]ranking.Entry, error) {
+	var entries []ranking.Entry
+	entry := ranking.Entry{Rank: offset}
+	err := database.Each(ctx, s.db.Read, query, func() {
+		entry.Rank++
+		entries = append(entries, entry)
+	}, &entry.Post, &entry.Views)
+	return entries, err
+}
+
+// Places implements ranking.Boards. One statement counts the rows between each
+// post and the next, so the index is walked once however many are asked for.
+func (s *Store) Places(ctx context.Context, board ranking.Board, posts []int64) ([]ranking.Entry, error) {
+	src := sourceOf(board)
+	places := make([]ranking.Entry, len(posts))
+	return places, s.db.Snapshot(ctx, func(tx *ent.Client) error {
+		found, err := scores(ctx, tx, src, posts)
+		if err != nil {
+			return err
+		}
+		var ranked []ranking.Entry
+		for i, post := range posts {
+			if places[i] = (ranking.Entry{Post: post, Views: found.Views[i]}); found.Views[i] > 0 {
+				ranked = append(ranked, places[i])
+			}
+		}
+		slices.SortFunc(ranked, ranking.Order)
+		ranked = slices.Compact(ranked)
+		if err := rank(ctx, tx, src, ranked); err != nil {
+			return err
+		}
+		for i, place := range places {
+			if at, ok := slices.BinarySearchFunc(ranked, place, ranking.Order); ok {
+				places[i] = ranked[at]
+			}
+		}
+		return nil
+	})
+}
+
+// rank fills in the ranks of entries that are in board order.
+func rank(ctx context.Context, tx *ent.Client, src source, entries []ranking.Entry) error {
+	const perStatement = 100 // SQLite allows 500 parts in a UNION
+	above, total := ranking.Entry{Views: 1 << 62}, 0
+	for chunk := range slices.Chunk(entries, perStatement) {
+		var query []byte
+		for i, e := range chunk {
+			if i > 0 {
+				query = append(query, " UNION ALL "...)
+			}
+			query = fmt.Appendf(query, "SELECT %d, COUNT(*) FROM %s WHERE %s AND views BETWEEN %d AND %d AND (views > %[4]d OR id >= %[6]d) AND (views < %[5]d OR id < %[7]d)",
+				i, src.table, src.where, e.Views, above.Views, src.base+e.Post, src.base+above.Post)
+			above = e
+		}
+		var i, between int
+		if err := database.Each(ctx, tx, string(query), func() { chunk[i].Rank = between }, &i, &between); err != nil {
+			return err
+		}
+		for i := range chunk {
+			total += chunk[i].Rank
+			chunk[i].Rank = total
+		}
+	}
+	return nil
+}

@@ -1,0 +1,89 @@
+package sqlstore
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/viewrank/viewrank/ent"
+	"github.com/viewrank/viewrank/ent/ledger"
+	"github.com/viewrank/viewrank/ent/post"
+	"github.com/viewrank/viewrank/internal/database"
+	"github.com/viewrank/viewrank/ranking"
+)
+
+// Position implements ranking.Ledger.
+func (s *Store) Position(ctx context.Context) (ranking.Position, error) {
+	return position(ctx, s.db.Read)
+}
+
+func position(ctx context.Context, client *ent.Client) (p ranking.Position, err error) {
+	err = database.Each(ctx, client, "SELECT l.epoch, l.batch, l.token, l.version, c.version FROM view_ledger l, post_catalog c",
+		func() {}, &p.Epoch, &p.Batch, &p.Token, &p.Version, &p.Catalog)
+	return p, err
+}
+
+// Commit implements ranking.Ledger.
+func (s *Store) Commit(ctx context.Context, batch *ranking.Batch) error {
+	return s.change(ctx, 0, func(tx *ent.Client) error {
+		stored, err := position(ctx, tx)
+		switch {
+		case err != nil || stored.Mark == batch.Mark:
+			return err
+		case stored.Epoch != batch.Epoch || stored.Batch+1 != batch.Batch:
+			return ranking.ErrOutOfTurn
+		}
+		if _, err := s.add(ctx, tx, batch.Amounts, batch.At); err != nil {
+			return err
+		}
+		return tx.Ledger.Update().SetBatch(batch.Batch).SetToken(batch.Token).Exec(ctx)
+	})
+}
+
+// Adopt implements ranking.Ledger.
+func (s *Store) Adopt(ctx context.Context, from, to int64) error {
+	return s.db.Write.Ledger.Update().Where(ledger.Epoch(from)).SetEpoch(to).SetBatch(0).SetToken("").Exec(ctx)
+}
+
+// RaiseVersion implements ranking.Ledger.
+func (s *Store) RaiseVersion(ctx context.Context) error {
+	return s.db.Write.Ledger.Update().AddVersion(1).Exec(ctx)
+}
+
+// LatestDay implements ranking.Ledger.
+func (s *Store) LatestDay(ctx context.Context) (day ranking.Day, err error) {
+	err = database.Each(ctx, s.db.Read, "SELECT COALESCE(MAX(id), 0) FROM view_days", func() {}, &day)
+	return day, err
+}
+
+// Snapshot implements ranking.Ledger.
+func (s *Store) Snapshot(ctx context.Context, today ranking.Day, after int64, limit int) (*ranking.Snapshot, error) {
+	snapshot := &ranking.Snapshot{Today: today, After: after}
+	return snapshot, s.db.Snapshot(ctx, func(tx *ent.Client) (err error) {
+		if snapshot.Position, err = position(ctx, tx); err != nil {
+			return err
+		}
+		posts, err := tx.Post.Query().Where(post.IDGT(after)).Order(post.ByID()).Limit(limit).IDs(ctx)
+		if err != nil || len(posts) == 0 {
+			return err
+		}
+		snapshot.Rows = make([]ranking.SnapshotRow, len(posts))
+		index := make(map[int64]int, len(posts))
+		for i, id := range posts {
+			snapshot.Rows[i].Post, index[id] = id, i
+		}
+		for period, board := range ranking.BoardsOf(today) {
+			src := sourceOf(board)
+			var id, views int64
+			query := fmt.Sprintf("SELECT id, views FROM %s WHERE id BETWEEN %d AND %d", src.table, src.base+posts[0], src.base+posts[len(posts)-1])
+			err := database.Each(ctx, tx, query, func() {
+				if i, exists := index[id-src.base]; exists {
+					snapshot.Rows[i].Views[period] = views
+				}
+			}, &id, &views)
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,60 @@
+package sqlstore
+
+import (
+	"fmt"
+
+	"github.com/viewrank/viewrank/internal/database"
+	"github.com/viewrank/viewrank/ranking"
+)
+
+// A rollup's id is its board's number above its post's id. The table thus needs
+// no second index to find a row, and a board's rows lie together in post order.
+const (
+	postBits = 40
+	dayBits  = 20
+)
+
+func boardNumber(board ranking.Board) int64 {
+	return int64(board.Period)<<dayBits | int64(board.Start)
+}
+
+func boardFromNumber(number int64) ranking.Board {
+	return ranking.Board{Period: ranking.Period(number >> dayBits), Start: ranking.Day(number & (1<<dayBits - 1))} //nolint:gosec // Both fit.
+}
+
+func rollupID(board ranking.Board, post int64) int64 { return boardNumber(board)<<postBits | post }
+
+func splitRollupID(id int64) (ranking.Board, int64) {
+	return boardFromNumber(id >> postBits), id & (1<<postBits - 1)
+}
+
+func boardList(boards []ranking.Board) string {
+	numbers := make([]int64, len(boards))
+	for i, board := range boards {
+		numbers[i] = boardNumber(board)
+	}
+	return database.List(numbers)
+}
+
+// source is where a board's rows are. In either table they are ordered by
+// (views, id) through an index, and a row's id is base plus its post's id.
+type source struct {
+	table, where string
+	base         int64
+}
+
+func sourceOf(board ranking.Board) source {
+	if board.Period == ranking.AllTime {
+		return source{table: "view_counts", where: "views > 0"}
+	}
+	return source{"view_rollups", fmt.Sprintf("board = %d AND views > 0", boardNumber(board)), rollupID(board, 0)}
+}
+
+// ids lists the row ids of the posts.
+func (s source) ids(posts []int64) string {
+	ids := make([]int64, len(posts))
+	for i, post := range posts {
+		ids[i] = s.base + post
+	}
+	return database.List(ids)
+}

@@ -1,0 +1,60 @@
+package sqlstore
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"entgo.io/ent/dialect"
+
+	"github.com/viewrank/viewrank/ent"
+)
+
+const rowsPerStatement = 2000
+
+// upsert describes a bulk insert of numbers, keyed by id.
+type upsert struct {
+	table   string
+	columns []string // id first
+	add     []string // on a conflict, the new value is added to these
+	set     []string // and replaces these
+}
+
+// exec writes the rows, whose values follow each other in one slice.
+func (u upsert) exec(ctx context.Context, tx *ent.Client, sqlDialect string, values []int64) error {
+	head := fmt.Sprintf("INSERT INTO %s (%s) VALUES ", u.table, strings.Join(u.columns, ", "))
+	tail := u.onConflict(sqlDialect)
+	var text []byte
+	for chunk := range slices.Chunk(values, rowsPerStatement*len(u.columns)) {
+		text = append(text[:0], head...)
+		for row := range slices.Chunk(chunk, len(u.columns)) {
+			text = append(text, '(')
+			for _, value := range row {
+				text = append(strconv.AppendInt(text, value, 10), ',')
+			}
+			text = append(text[:len(text)-1], ')', ',')
+		}
+		text = append(text[:len(text)-1], tail...)
+		if _, err := tx.ExecContext(ctx, string(text)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (u upsert) onConflict(sqlDialect string) string {
+	clause, incoming := " ON CONFLICT (id) DO UPDATE SET ", "excluded.%s"
+	if sqlDialect == dialect.MySQL {
+		clause, incoming = " ON DUPLICATE KEY UPDATE ", "VALUES(%s)"
+	}
+	var assignments []string
+	for _, column := range u.add {
+		assignments = append(assignments, column+" = "+column+" + "+fmt.Sprintf(incoming, column))
+	}
+	for _, column := range u.set {
+		assignments = append(assignments, column+" = "+fmt.Sprintf(incoming, column))
+	}
+	return clause + strings.Join(assignments, ", ")
+}
