@@ -5454,8 +5454,8 @@ type ViewCountMutation struct {
 	addviews      *int64
 	undated       *int64
 	addundated    *int64
-	trend         *float64
-	addtrend      *float64
+	trend         *int64
+	addtrend      *int64
 	clearedFields map[string]struct{}
 	done          bool
 	oldValue      func(context.Context) (*ViewCount, error)
@@ -5679,13 +5679,13 @@ func (m *ViewCountMutation) ResetUndated() {
 }
 
 // SetTrend sets the "trend" field.
-func (m *ViewCountMutation) SetTrend(f float64) {
-	m.trend = &f
+func (m *ViewCountMutation) SetTrend(i int64) {
+	m.trend = &i
 	m.addtrend = nil
 }
 
 // Trend returns the value of the "trend" field in the mutation.
-func (m *ViewCountMutation) Trend() (r float64, exists bool) {
+func (m *ViewCountMutation) Trend() (r int64, exists bool) {
 	v := m.trend
 	if v == nil {
 		return
@@ -5696,7 +5696,7 @@ func (m *ViewCountMutation) Trend() (r float64, exists bool) {
 // OldTrend returns the old "trend" field's value of the ViewCount entity.
 // If the ViewCount object wasn't provided to the builder, the object is fetched from the database.
 // An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *ViewCountMutation) OldTrend(ctx context.Context) (v float64, err error) {
+func (m *ViewCountMutation) OldTrend(ctx context.Context) (v int64, err error) {
 	if !m.op.Is(OpUpdateOne) {
 		return v, errors.New("OldTrend is only allowed on UpdateOne operations")
 	}
@@ -5710,17 +5710,17 @@ func (m *ViewCountMutation) OldTrend(ctx context.Context) (v float64, err error)
 	return oldValue.Trend, nil
 }
 
-// AddTrend adds f to the "trend" field.
-func (m *ViewCountMutation) AddTrend(f float64) {
+// AddTrend adds i to the "trend" field.
+func (m *ViewCountMutation) AddTrend(i int64) {
 	if m.addtrend != nil {
-		*m.addtrend += f
+		*m.addtrend += i
 	} else {
-		m.addtrend = &f
+		m.addtrend = &i
 	}
 }
 
 // AddedTrend returns the value that was added to the "trend" field in this mutation.
-func (m *ViewCountMutation) AddedTrend() (r float64, exists bool) {
+func (m *ViewCountMutation) AddedTrend() (r int64, exists bool) {
 	v := m.addtrend
 	if v == nil {
 		return
@@ -5831,7 +5831,7 @@ func (m *ViewCountMutation) SetField(name string, value ent.Value) error {
 		m.SetUndated(v)
 		return nil
 	case viewcount.FieldTrend:
-		v, ok := value.(float64)
+		v, ok := value.(int64)
 		if !ok {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
@@ -5892,7 +5892,7 @@ func (m *ViewCountMutation) AddField(name string, value ent.Value) error {
 		m.AddUndated(v)
 		return nil
 	case viewcount.FieldTrend:
-		v, ok := value.(float64)
+		v, ok := value.(int64)
 		if !ok {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}

@@ -34,5 +34,5 @@ func init() {
 	// viewcountDescTrend is the schema descriptor for trend field.
 	viewcountDescTrend := viewcountFields[3].Descriptor()
 	// viewcount.DefaultTrend holds the default value on creation for the trend field.
-	viewcount.DefaultTrend = viewcountDescTrend.Default.(float64)
+	viewcount.DefaultTrend = viewcountDescTrend.Default.(int64)
 }

@@ -21,8 +21,8 @@ type ViewCount struct {
 	Views int64 `json:"views,omitempty"`
 	// The part of views that belongs to no day.
 	Undated int64 `json:"undated,omitempty"`
-	// The Unix time at which its decaying score falls to 1.
-	Trend        float64 `json:"trend,omitempty"`
+	// The Unix microsecond at which its decaying score falls to 1.
+	Trend        int64 `json:"trend,omitempty"`
 	selectValues sql.SelectValues
 }
 
@@ -31,9 +31,7 @@ func (*ViewCount) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case viewcount.FieldTrend:
-			values[i] = new(sql.NullFloat64)
-		case viewcount.FieldID, viewcount.FieldViews, viewcount.FieldUndated:
+		case viewcount.FieldID, viewcount.FieldViews, viewcount.FieldUndated, viewcount.FieldTrend:
 			values[i] = new(sql.NullInt64)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -69,10 +67,10 @@ func (_m *ViewCount) assignValues(columns []string, values []any) error {
 				_m.Undated = value.Int64
 			}
 		case viewcount.FieldTrend:
-			if value, ok := values[i].(*sql.NullFloat64); !ok {
+			if value, ok := values[i].(*sql.NullInt64); !ok {
 				return fmt.Errorf("unexpected type %T for field trend", values[i])
 			} else if value.Valid {
-				_m.Trend = value.Float64
+				_m.Trend = value.Int64
 			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])

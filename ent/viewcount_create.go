@@ -42,13 +42,13 @@ func (_c *ViewCountCreate) SetNillableUndated(v *int64) *ViewCountCreate {
 }
 
 // SetTrend sets the "trend" field.
-func (_c *ViewCountCreate) SetTrend(v float64) *ViewCountCreate {
+func (_c *ViewCountCreate) SetTrend(v int64) *ViewCountCreate {
 	_c.mutation.SetTrend(v)
 	return _c
 }
 
 // SetNillableTrend sets the "trend" field if the given value is not nil.
-func (_c *ViewCountCreate) SetNillableTrend(v *float64) *ViewCountCreate {
+func (_c *ViewCountCreate) SetNillableTrend(v *int64) *ViewCountCreate {
 	if v != nil {
 		_c.SetTrend(*v)
 	}
@@ -159,7 +159,7 @@ func (_c *ViewCountCreate) createSpec() (*ViewCount, *sqlgraph.CreateSpec) {
 		_node.Undated = value
 	}
 	if value, ok := _c.mutation.Trend(); ok {
-		_spec.SetField(viewcount.FieldTrend, field.TypeFloat64, value)
+		_spec.SetField(viewcount.FieldTrend, field.TypeInt64, value)
 		_node.Trend = value
 	}
 	return _node, _spec
@@ -251,7 +251,7 @@ func (u *ViewCountUpsert) AddUndated(v int64) *ViewCountUpsert {
 }
 
 // SetTrend sets the "trend" field.
-func (u *ViewCountUpsert) SetTrend(v float64) *ViewCountUpsert {
+func (u *ViewCountUpsert) SetTrend(v int64) *ViewCountUpsert {
 	u.Set(viewcount.FieldTrend, v)
 	return u
 }
@@ -263,7 +263,7 @@ func (u *ViewCountUpsert) UpdateTrend() *ViewCountUpsert {
 }
 
 // AddTrend adds v to the "trend" field.
-func (u *ViewCountUpsert) AddTrend(v float64) *ViewCountUpsert {
+func (u *ViewCountUpsert) AddTrend(v int64) *ViewCountUpsert {
 	u.Add(viewcount.FieldTrend, v)
 	return u
 }
@@ -359,14 +359,14 @@ func (u *ViewCountUpsertOne) UpdateUndated() *ViewCountUpsertOne {
 }
 
 // SetTrend sets the "trend" field.
-func (u *ViewCountUpsertOne) SetTrend(v float64) *ViewCountUpsertOne {
+func (u *ViewCountUpsertOne) SetTrend(v int64) *ViewCountUpsertOne {
 	return u.Update(func(s *ViewCountUpsert) {
 		s.SetTrend(v)
 	})
 }
 
 // AddTrend adds v to the "trend" field.
-func (u *ViewCountUpsertOne) AddTrend(v float64) *ViewCountUpsertOne {
+func (u *ViewCountUpsertOne) AddTrend(v int64) *ViewCountUpsertOne {
 	return u.Update(func(s *ViewCountUpsert) {
 		s.AddTrend(v)
 	})
@@ -636,14 +636,14 @@ func (u *ViewCountUpsertBulk) UpdateUndated() *ViewCountUpsertBulk {
 }
 
 // SetTrend sets the "trend" field.
-func (u *ViewCountUpsertBulk) SetTrend(v float64) *ViewCountUpsertBulk {
+func (u *ViewCountUpsertBulk) SetTrend(v int64) *ViewCountUpsertBulk {
 	return u.Update(func(s *ViewCountUpsert) {
 		s.SetTrend(v)
 	})
 }
 
 // AddTrend adds v to the "trend" field.
-func (u *ViewCountUpsertBulk) AddTrend(v float64) *ViewCountUpsertBulk {
+func (u *ViewCountUpsertBulk) AddTrend(v int64) *ViewCountUpsertBulk {
 	return u.Update(func(s *ViewCountUpsert) {
 		s.AddTrend(v)
 	})

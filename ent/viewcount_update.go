@@ -71,14 +71,14 @@ func (_u *ViewCountUpdate) AddUndated(v int64) *ViewCountUpdate {
 }
 
 // SetTrend sets the "trend" field.
-func (_u *ViewCountUpdate) SetTrend(v float64) *ViewCountUpdate {
+func (_u *ViewCountUpdate) SetTrend(v int64) *ViewCountUpdate {
 	_u.mutation.ResetTrend()
 	_u.mutation.SetTrend(v)
 	return _u
 }
 
 // SetNillableTrend sets the "trend" field if the given value is not nil.
-func (_u *ViewCountUpdate) SetNillableTrend(v *float64) *ViewCountUpdate {
+func (_u *ViewCountUpdate) SetNillableTrend(v *int64) *ViewCountUpdate {
 	if v != nil {
 		_u.SetTrend(*v)
 	}
@@ -86,7 +86,7 @@ func (_u *ViewCountUpdate) SetNillableTrend(v *float64) *ViewCountUpdate {
 }
 
 // AddTrend adds value to the "trend" field.
-func (_u *ViewCountUpdate) AddTrend(v float64) *ViewCountUpdate {
+func (_u *ViewCountUpdate) AddTrend(v int64) *ViewCountUpdate {
 	_u.mutation.AddTrend(v)
 	return _u
 }
@@ -151,10 +151,10 @@ func (_u *ViewCountUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 		_spec.AddField(viewcount.FieldUndated, field.TypeInt64, value)
 	}
 	if value, ok := _u.mutation.Trend(); ok {
-		_spec.SetField(viewcount.FieldTrend, field.TypeFloat64, value)
+		_spec.SetField(viewcount.FieldTrend, field.TypeInt64, value)
 	}
 	if value, ok := _u.mutation.AddedTrend(); ok {
-		_spec.AddField(viewcount.FieldTrend, field.TypeFloat64, value)
+		_spec.AddField(viewcount.FieldTrend, field.TypeInt64, value)
 	}
 	_spec.AddModifiers(_u.modifiers...)
 	if _node, err = sqlgraph.UpdateNodes(ctx, _u.driver, _spec); err != nil {
@@ -221,14 +221,14 @@ func (_u *ViewCountUpdateOne) AddUndated(v int64) *ViewCountUpdateOne {
 }
 
 // SetTrend sets the "trend" field.
-func (_u *ViewCountUpdateOne) SetTrend(v float64) *ViewCountUpdateOne {
+func (_u *ViewCountUpdateOne) SetTrend(v int64) *ViewCountUpdateOne {
 	_u.mutation.ResetTrend()
 	_u.mutation.SetTrend(v)
 	return _u
 }
 
 // SetNillableTrend sets the "trend" field if the given value is not nil.
-func (_u *ViewCountUpdateOne) SetNillableTrend(v *float64) *ViewCountUpdateOne {
+func (_u *ViewCountUpdateOne) SetNillableTrend(v *int64) *ViewCountUpdateOne {
 	if v != nil {
 		_u.SetTrend(*v)
 	}
@@ -236,7 +236,7 @@ func (_u *ViewCountUpdateOne) SetNillableTrend(v *float64) *ViewCountUpdateOne {
 }
 
 // AddTrend adds value to the "trend" field.
-func (_u *ViewCountUpdateOne) AddTrend(v float64) *ViewCountUpdateOne {
+func (_u *ViewCountUpdateOne) AddTrend(v int64) *ViewCountUpdateOne {
 	_u.mutation.AddTrend(v)
 	return _u
 }
@@ -331,10 +331,10 @@ func (_u *ViewCountUpdateOne) sqlSave(ctx context.Context) (_node *ViewCount, er
 		_spec.AddField(viewcount.FieldUndated, field.TypeInt64, value)
 	}
 	if value, ok := _u.mutation.Trend(); ok {
-		_spec.SetField(viewcount.FieldTrend, field.TypeFloat64, value)
+		_spec.SetField(viewcount.FieldTrend, field.TypeInt64, value)
 	}
 	if value, ok := _u.mutation.AddedTrend(); ok {
-		_spec.AddField(viewcount.FieldTrend, field.TypeFloat64, value)
+		_spec.AddField(viewcount.FieldTrend, field.TypeInt64, value)
 	}
 	_spec.AddModifiers(_u.modifiers...)
 	_node = &ViewCount{config: _u.config}

@@ -54,14 +54,14 @@ func newArchive(config Config) *archive {
 		heads: cache.New(config.Cache, cache.Config[boardKey, []Entry]{
 			Name: "boards", TTL: age, Stale: age, MaxBytes: 8 << 20, Parallel: parallelSums, Key: boardKey.String,
 			Size: func(_ boardKey, entries []Entry) int { return 24 * len(entries) },
-			Load: oneByOne(func(ctx context.Context, k boardKey) ([]Entry, error) {
+			Load: cache.OneByOne(func(ctx context.Context, k boardKey) ([]Entry, error) {
 				return store.Top(ctx, k.Selection, headSize)
 			}),
 		}),
 		wholes: cache.New(config.Cache, cache.Config[boardKey, *wholeBoard]{
 			Name: "whole_boards", TTL: age, Stale: age, MaxBytes: 64 << 20, Parallel: parallelSums,
 			Size: func(_ boardKey, board *wholeBoard) int { return 28 * len(board.entries) },
-			Load: oneByOne(func(ctx context.Context, k boardKey) (*wholeBoard, error) {
+			Load: cache.OneByOne(func(ctx context.Context, k boardKey) (*wholeBoard, error) {
 				entries, err := store.Top(ctx, k.Selection, math.MaxInt32)
 				return newWholeBoard(entries), err
 			}),
@@ -69,7 +69,7 @@ func newArchive(config Config) *archive {
 		trending: cache.New(config.Cache, cache.Config[boardKey, []Trend]{
 			Name: "trending", TTL: age, Stale: age, MaxBytes: 2 << 20, Parallel: parallelSums, Key: boardKey.String,
 			Size: func(_ boardKey, trends []Trend) int { return 16 * len(trends) },
-			Load: oneByOne(func(ctx context.Context, k boardKey) ([]Trend, error) {
+			Load: cache.OneByOne(func(ctx context.Context, k boardKey) ([]Trend, error) {
 				return store.Trending(ctx, config.Clock.Now(), k.Tag, MaxTrending)
 			}),
 		}),
@@ -80,18 +80,6 @@ func newArchive(config Config) *archive {
 				return loadHistories(ctx, store, keys)
 			},
 		}),
-	}
-}
-
-func oneByOne[V any](load func(context.Context, boardKey) (V, error)) func(context.Context, []boardKey) (map[boardKey]V, error) {
-	return func(ctx context.Context, keys []boardKey) (values map[boardKey]V, err error) {
-		values = make(map[boardKey]V, len(keys))
-		for _, key := range keys {
-			if values[key], err = load(ctx, key); err != nil {
-				return nil, err
-			}
-		}
-		return values, nil
 	}
 }
 

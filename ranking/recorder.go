@@ -212,7 +212,7 @@ func (r *recorder) apply(ctx context.Context, call *Call) (receipt Receipt, err 
 		if errors.Is(err, ErrNotApplied) {
 			break
 		}
-		r.doubt, call.Catalog = call, AnyCatalog
+		r.doubt, call.Resent = call, true
 		if errors.Is(err, context.DeadlineExceeded) {
 			break
 		}

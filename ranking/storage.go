@@ -62,6 +62,7 @@ type Call struct {
 	Epoch   int64  `json:"epoch"`   // a Buffer in another epoch refuses the call
 	Batch   int64  `json:"batch"`   // so does one that has not sealed this batch
 	Catalog int64  `json:"catalog"` // a later catalog refuses it with a StaleError
+	Resent  bool   `json:"resent"`  // an earlier attempt went unanswered; Catalog is then not checked
 	Day     Day    `json:"day"`
 	Views   []View `json:"views"`
 }

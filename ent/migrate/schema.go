@@ -239,7 +239,7 @@ var (
 		{Name: "id", Type: field.TypeInt64},
 		{Name: "views", Type: field.TypeInt64},
 		{Name: "undated", Type: field.TypeInt64, Default: 0},
-		{Name: "trend", Type: field.TypeFloat64, Default: 0},
+		{Name: "trend", Type: field.TypeInt64, Default: 0},
 	}
 	// ViewCountsTable holds the schema information for the "view_counts" table.
 	ViewCountsTable = &schema.Table{

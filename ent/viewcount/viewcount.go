@@ -43,7 +43,7 @@ var (
 	// DefaultUndated holds the default value on creation for the "undated" field.
 	DefaultUndated int64
 	// DefaultTrend holds the default value on creation for the "trend" field.
-	DefaultTrend float64
+	DefaultTrend int64
 )
 
 // OrderOption defines the ordering options for the ViewCount queries.

@@ -63,7 +63,7 @@ func Undated(v int64) predicate.ViewCount {
 }
 
 // Trend applies equality check predicate on the "trend" field. It's identical to TrendEQ.
-func Trend(v float64) predicate.ViewCount {
+func Trend(v int64) predicate.ViewCount {
 	return predicate.ViewCount(sql.FieldEQ(FieldTrend, v))
 }
 
@@ -148,42 +148,42 @@ func UndatedLTE(v int64) predicate.ViewCount {
 }
 
 // TrendEQ applies the EQ predicate on the "trend" field.
-func TrendEQ(v float64) predicate.ViewCount {
+func TrendEQ(v int64) predicate.ViewCount {
 	return predicate.ViewCount(sql.FieldEQ(FieldTrend, v))
 }
 
 // TrendNEQ applies the NEQ predicate on the "trend" field.
-func TrendNEQ(v float64) predicate.ViewCount {
+func TrendNEQ(v int64) predicate.ViewCount {
 	return predicate.ViewCount(sql.FieldNEQ(FieldTrend, v))
 }
 
 // TrendIn applies the In predicate on the "trend" field.
-func TrendIn(vs ...float64) predicate.ViewCount {
+func TrendIn(vs ...int64) predicate.ViewCount {
 	return predicate.ViewCount(sql.FieldIn(FieldTrend, vs...))
 }
 
 // TrendNotIn applies the NotIn predicate on the "trend" field.
-func TrendNotIn(vs ...float64) predicate.ViewCount {
+func TrendNotIn(vs ...int64) predicate.ViewCount {
 	return predicate.ViewCount(sql.FieldNotIn(FieldTrend, vs...))
 }
 
 // TrendGT applies the GT predicate on the "trend" field.
-func TrendGT(v float64) predicate.ViewCount {
+func TrendGT(v int64) predicate.ViewCount {
 	return predicate.ViewCount(sql.FieldGT(FieldTrend, v))
 }
 
 // TrendGTE applies the GTE predicate on the "trend" field.
-func TrendGTE(v float64) predicate.ViewCount {
+func TrendGTE(v int64) predicate.ViewCount {
 	return predicate.ViewCount(sql.FieldGTE(FieldTrend, v))
 }
 
 // TrendLT applies the LT predicate on the "trend" field.
-func TrendLT(v float64) predicate.ViewCount {
+func TrendLT(v int64) predicate.ViewCount {
 	return predicate.ViewCount(sql.FieldLT(FieldTrend, v))
 }
 
 // TrendLTE applies the LTE predicate on the "trend" field.
-func TrendLTE(v float64) predicate.ViewCount {
+func TrendLTE(v int64) predicate.ViewCount {
 	return predicate.ViewCount(sql.FieldLTE(FieldTrend, v))
 }
 

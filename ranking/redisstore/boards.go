@@ -7,7 +7,6 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/viewrank/viewrank/internal/redisconn"
 	"github.com/viewrank/viewrank/ranking"
 )
 
@@ -20,11 +19,11 @@ func (s *Store) read(ctx context.Context, script *redis.Script, board ranking.Bo
 	return replyOf(s.retry(ctx, script, keys, args...))
 }
 
-// retry is for scripts that are safe to send twice.
+// retry is for scripts that are safe to send twice. A timeout opens the client's breaker, so it is waited for once.
 func (s *Store) retry(ctx context.Context, script *redis.Script, keys []string, args ...any) (cmd *redis.Cmd) {
 	for range readAttempts {
 		cmd = s.run(ctx, script, keys, args...)
-		if err := cmd.Err(); err == nil || errors.Is(err, ranking.ErrNotApplied) || redisconn.TimedOut(err) {
+		if err := cmd.Err(); err == nil || errors.Is(err, ranking.ErrNotApplied) {
 			break
 		}
 	}

@@ -3,6 +3,7 @@ package redisstore
 import (
 	"context"
 	"encoding/binary"
+	"strconv"
 
 	"github.com/viewrank/viewrank/ranking"
 )
@@ -11,9 +12,13 @@ import (
 func (s *Store) Apply(ctx context.Context, call *ranking.Call) (ranking.Receipt, error) {
 	window := s.config.DedupeWindow.Milliseconds()
 	keys := append(make([]string, 0, 8+2*len(call.Views)), s.keys.all(call.Day)...)
+	catalog := ""
+	if !call.Resent {
+		catalog = strconv.FormatInt(call.Catalog, 10)
+	}
 	// A slot's visits are looked at until the end of the next slot.
 	args := append(s.boardArgs(call.Epoch, call.Day, 7+3*len(call.Views)),
-		call.Batch, call.Catalog, call.Writer, call.Seq, int64(call.Day), call.Views[len(call.Views)-1].At, 2*window)
+		call.Batch, catalog, call.Writer, call.Seq, int64(call.Day), call.Views[len(call.Views)-1].At, 2*window)
 	for _, view := range call.Views {
 		if window == 0 {
 			args = append(args, member(view.Post), "", "")

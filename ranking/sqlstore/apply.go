@@ -49,7 +49,7 @@ func (s *Store) apply(ctx context.Context, tx *ent.Client, call *ranking.Call) (
 	switch {
 	case call.Seq < seq:
 		return ranking.Receipt{}, ranking.ErrOutOfTurn
-	case !repeat && catalog > call.Catalog:
+	case !repeat && !call.Resent && catalog > call.Catalog:
 		return ranking.Receipt{}, &ranking.StaleError{Version: catalog}
 	case !repeat:
 		if verdicts, err = s.judge(ctx, tx, call); err != nil {

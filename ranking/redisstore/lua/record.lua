@@ -1,6 +1,6 @@
 -- Counts the views of one call, once.
 -- KEYS: after those of boards.lua, with a duplicate window, two per view: its visits in the slot before, and in its own.
--- ARGV: 10 batch, 11 catalog, 12 writer, 13 seq, 14 day, 15 time of the last view, 16 life of visits (0: no window),
+-- ARGV: 10 batch, 11 catalog (empty if resent), 12 writer, 13 seq, 14 day, 15 time of the last view, 16 life of visits (0: no window),
 --       then three per view: member, visit, ms into its slot.
 -- Result: {verdicts ("1" counted, "0" not), then the total of each distinct member in order}, or {catalog} if stale.
 local call = redis.call
@@ -13,16 +13,16 @@ if m[5] ~= epoch or tonumber(m[6]) < tonumber(ARGV[10]) or condition(5) ~= COMPL
   return refuse()
 end
 
-local verdicts
+local resent, verdicts = ARGV[11] == '', nil
 if m[9] then
   local seq, first = string.match(m[9], '^%d+:(%d+):(.*)$')
   if tonumber(seq) > tonumber(ARGV[13]) then return refuse('OVERTAKEN') end
   if seq == ARGV[13] then verdicts = first end
-elseif m[10] and tonumber(ARGV[15]) <= tonumber(m[10]) then
+elseif resent and m[10] and tonumber(ARGV[15]) <= tonumber(m[10]) then
   -- Its writer's record may have been dropped, so it may be a repeat.
   verdicts = string.rep('0', (#ARGV - 16) / 3)
 end
-if not verdicts and tonumber(m[7]) > tonumber(ARGV[11]) then return {m[7]} end
+if not verdicts and not resent and tonumber(m[7]) > tonumber(ARGV[11]) then return {m[7]} end
 
 local members, amounts, marks, n, any = {}, {}, {}, 0, false
 for a = 17, #ARGV, 3 do

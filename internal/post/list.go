@@ -1,0 +1,146 @@
+package post
+
+import (
+	"context"
+	"math"
+	"time"
+
+	"entgo.io/ent/dialect/sql"
+
+	"github.com/viewrank/viewrank/ent"
+	entpost "github.com/viewrank/viewrank/ent/post"
+	"github.com/viewrank/viewrank/ent/posttag"
+	"github.com/viewrank/viewrank/internal/page"
+)
+
+// Filter chooses the posts of a list.
+type Filter struct {
+	Drafts bool    // drafts instead of published posts
+	Tag    *string // a name
+	Author *int64
+}
+
+// Listed is a post's place in a list: latest publishedAt first, then the higher id.
+type Listed struct {
+	ID          int64
+	publishedAt int64 // Unix microseconds, or undated
+}
+
+// undated sorts a post without publishedAt last, as both databases do.
+const undated = math.MinInt64
+
+// Cursor returns the value of "after" that continues the list behind this post.
+func (l Listed) Cursor() string { return page.Cursor(l.publishedAt, l.ID) }
+
+// Page is a part of a list.
+type Page struct {
+	Posts  []Counted
+	Places []Listed // one per post
+	More   bool
+}
+
+type listKey struct {
+	listing     int64
+	drafts      bool
+	tag, author int64
+	after       Listed
+	size        int
+}
+
+// List returns up to first posts that follow the cursor after.
+func (s *Service) List(ctx context.Context, filter Filter, first int, after *string) (Page, error) {
+	if err := page.CheckSize("first", first); err != nil {
+		return Page{}, err
+	}
+	var start Listed
+	if after != nil {
+		if err := page.ReadCursor(*after, &start.publishedAt, &start.ID); err != nil {
+			return Page{}, err
+		}
+	}
+	var listed []Listed
+	posts, err := s.Read(ctx, filter.Drafts, func() ([]int64, error) {
+		key, possible, err := s.listKey(ctx, filter)
+		if listed = nil; !possible {
+			return nil, err
+		}
+		key.after, key.size = start, first+1
+		listed, err = s.lists.Get(ctx, key)
+		ids := make([]int64, min(first, len(listed)))
+		for i := range ids {
+			ids[i] = listed[i].ID
+		}
+		return ids, err
+	})
+	result := Page{Posts: posts[:0], Places: make([]Listed, 0, len(posts)), More: len(listed) > first}
+	for i, p := range posts {
+		if p.Post != nil {
+			result.Posts, result.Places = append(result.Posts, p), append(result.Places, listed[i])
+		}
+	}
+	return result, err
+}
+
+// Total counts the posts of a list that List has just read.
+func (s *Service) Total(ctx context.Context, filter Filter) (int, error) {
+	key, possible, err := s.listKey(ctx, filter)
+	if !possible {
+		return 0, err
+	}
+	return s.totals.Get(ctx, key)
+}
+
+// listKey returns false for a filter that no post can match.
+func (s *Service) listKey(ctx context.Context, filter Filter) (key listKey, possible bool, err error) {
+	key = listKey{listing: s.directory.Listing(), drafts: filter.Drafts}
+	if filter.Author != nil {
+		if key.author = *filter.Author; key.author == 0 {
+			return key, false, nil
+		}
+	}
+	key.tag, possible, err = s.TagID(ctx, filter.Tag, filter.Drafts)
+	return key, possible, err
+}
+
+func (s *Service) listQuery(key listKey) *ent.PostQuery {
+	query := s.db.Read.Post.Query().Where(entpost.StatusEQ(statusOf(!key.drafts)))
+	if key.tag != 0 {
+		query.Where(entpost.HasTaggingsWith(posttag.TagID(key.tag)))
+	}
+	if key.author != 0 {
+		query.Where(entpost.AuthorID(key.author))
+	}
+	return query
+}
+
+func (s *Service) loadTotal(ctx context.Context, key listKey) (int, error) {
+	return s.listQuery(key).Count(ctx)
+}
+
+func (s *Service) loadList(ctx context.Context, key listKey) ([]Listed, error) {
+	query := s.listQuery(key)
+	switch after, at := key.after, time.UnixMicro(key.after.publishedAt).UTC(); {
+	case after.ID == 0:
+	case after.publishedAt == undated || at.Year() < 1000 || at.Year() > 9999:
+		query.Where(entpost.PublishedAtIsNil(), entpost.IDLT(after.ID))
+	default:
+		query.Where(entpost.Or(
+			entpost.PublishedAtLT(at), entpost.And(entpost.PublishedAt(at), entpost.IDLT(after.ID)), entpost.PublishedAtIsNil()))
+	}
+	rows, err := query.Order(entpost.ByPublishedAt(sql.OrderDesc()), entpost.ByID(sql.OrderDesc())).
+		Limit(key.size).Select(entpost.FieldPublishedAt).All(ctx)
+	listed := make([]Listed, len(rows))
+	for i, row := range rows {
+		if listed[i] = (Listed{row.ID, undated}); row.PublishedAt != nil {
+			listed[i].publishedAt = row.PublishedAt.UnixMicro()
+		}
+	}
+	return listed, err
+}
+
+func statusOf(published bool) entpost.Status {
+	if published {
+		return entpost.StatusPUBLISHED
+	}
+	return entpost.StatusDRAFT
+}

@@ -1,0 +1,64 @@
+// Package post keeps posts, their authors and their tags.
+//
+// Invariants:
+//
+//   - Every edit raises the catalog's version in its own transaction, and stamps
+//     the posts that it touched with that version as their revision.
+//   - Each server holds a [Directory] of every post's id, slug, status and revision.
+//     An answer is given only once the directory is known to be as new as a version
+//     read after the request began. So an edit shows at once, and "missing" is never stale.
+//   - Cached posts are keyed by revision. An edit replaces only its own posts, and
+//     a slow read cannot put an old value back.
+package post
+
+import "time"
+
+// Post is a post without its body. Values are shared: do not change them.
+type Post struct {
+	ID          int64
+	ExternalID  *string
+	Slug        string
+	Title       string
+	Published   bool
+	Author      *User
+	Tags        []*Tag
+	CreatedAt   time.Time
+	PublishedAt *time.Time
+	UpdatedAt   time.Time
+}
+
+// User is an author of posts or comments.
+type User struct {
+	ID   int64
+	Name string
+}
+
+// Tag groups posts.
+type Tag struct {
+	ID   int64
+	Name string
+}
+
+// Counted is a post with its view count. Post is nil where there is none to show.
+type Counted struct {
+	*Post
+	Views int64
+}
+
+// size estimates the bytes that p points to.
+func (p *Post) size() int {
+	if p == nil {
+		return 0
+	}
+	size := 200 + len(p.Slug) + len(p.Title)
+	if p.ExternalID != nil {
+		size += 16 + len(*p.ExternalID)
+	}
+	if p.Author != nil {
+		size += 24 + len(p.Author.Name)
+	}
+	for _, tag := range p.Tags {
+		size += 32 + len(tag.Name)
+	}
+	return size
+}

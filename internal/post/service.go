@@ -1,0 +1,189 @@
+package post
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/viewrank/viewrank/internal/cache"
+	"github.com/viewrank/viewrank/internal/database"
+)
+
+// A cached value is never older than ttl + stale, which is how rows changed
+// straight in SQL show within a minute.
+const (
+	ttl   = 35 * time.Second
+	stale = 20 * time.Second
+)
+
+// Counter is the service that counts the posts' views.
+type Counter interface {
+	// Counts also returns a catalog version that was read after the call began.
+	Counts(ctx context.Context, posts []int64) (counts []int64, catalog int64, err error)
+	// Announce makes Counts return at least this version, on every server.
+	Announce(ctx context.Context, version int64) error
+	// Remove drops the views of deleted posts.
+	Remove(ctx context.Context, posts []int64) error
+}
+
+// Service reads and edits posts.
+type Service struct {
+	db        *database.DB
+	directory *Directory
+	counter   Counter
+	log       *slog.Logger
+
+	posts     *cache.Cache[revisionKey, *Post]
+	bodies    *cache.Cache[revisionKey, string]
+	externals *cache.Cache[externalKey, int64]
+	lists     *cache.Cache[listKey, []Listed]
+	totals    *cache.Cache[listKey, int]
+	tags      *cache.Cache[tagsKey, *tagList]
+}
+
+type revisionKey struct {
+	id, revision int64
+	published    bool // differs at the same revision after a change straight in SQL
+}
+
+func (k revisionKey) String() string { return fmt.Sprintf("%d:%d:%t", k.id, k.revision, k.published) }
+
+type externalKey struct {
+	externalID string
+	version    int64
+}
+
+// NewService returns a Service on the directory's database.
+func NewService(directory *Directory, counter Counter, env cache.Env) *Service {
+	s := &Service{db: directory.db, directory: directory, counter: counter, log: env.Log}
+	s.posts = cache.New(env, cache.Config[revisionKey, *Post]{
+		Name: "posts", TTL: ttl, Stale: stale, MaxBytes: 64 << 20, Key: revisionKey.String, Load: s.loadPosts,
+		Size: func(_ revisionKey, p *Post) int { return p.size() },
+	})
+	s.bodies = cache.New(env, cache.Config[revisionKey, string]{
+		Name: "bodies", TTL: ttl, Stale: stale, MaxBytes: 24 << 20, Load: s.loadBodies,
+		Size: func(_ revisionKey, body string) int { return len(body) },
+	})
+	s.externals = cache.New(env, cache.Config[externalKey, int64]{
+		Name: "external_ids", TTL: ttl, Stale: stale, MaxBytes: 8 << 20, Load: s.loadExternalIDs,
+		Size: func(k externalKey, _ int64) int { return len(k.externalID) },
+	})
+	s.lists = cache.New(env, cache.Config[listKey, []Listed]{
+		Name: "lists", TTL: ttl, Stale: stale, MaxBytes: 8 << 20, Parallel: 4, Load: cache.OneByOne(s.loadList),
+		Size: func(_ listKey, list []Listed) int { return 16 * len(list) },
+	})
+	s.totals = cache.New(env, cache.Config[listKey, int]{
+		Name: "list_totals", TTL: ttl, Stale: stale, MaxBytes: 1 << 20, Parallel: 2, Load: cache.OneByOne(s.loadTotal),
+		Size: func(listKey, int) int { return 0 },
+	})
+	s.tags = cache.New(env, cache.Config[tagsKey, *tagList]{
+		Name: "tags", TTL: ttl, Stale: stale, MaxBytes: 32 << 20, Load: cache.OneByOne(s.loadTags),
+		Size: func(_ tagsKey, list *tagList) int { return 128 * len(list.all) },
+	})
+	return s
+}
+
+// Close ends the caches' background work.
+func (s *Service) Close() {
+	s.posts.Close()
+	s.bodies.Close()
+	s.externals.Close()
+	s.lists.Close()
+	s.totals.Close()
+	s.tags.Close()
+}
+
+// Directory returns the directory of posts.
+func (s *Service) Directory() *Directory { return s.directory }
+
+// Read returns the posts whose ids pick chooses, in order and with their counts.
+// If an edit was made that this server did not know of, pick is called again.
+func (s *Service) Read(ctx context.Context, drafts bool, pick func() ([]int64, error)) ([]Counted, error) {
+	for retried := false; ; retried = true {
+		version := s.directory.Version()
+		ids, err := pick()
+		if err != nil {
+			return nil, err
+		}
+		counts, latest, err := s.counter.Counts(ctx, ids)
+		if err != nil {
+			return nil, err
+		}
+		if latest > version && !retried {
+			if err := s.directory.CatchUp(ctx, latest); err != nil {
+				return nil, err
+			}
+			continue
+		}
+		posts, err := s.Load(ctx, ids, drafts)
+		if err != nil {
+			return nil, err
+		}
+		counted := make([]Counted, len(posts))
+		for i, p := range posts {
+			counted[i] = Counted{p, counts[i]}
+		}
+		return counted, nil
+	}
+}
+
+// Refresh makes the directory as new as every edit that was answered before the call.
+func (s *Service) Refresh(ctx context.Context) error {
+	_, latest, err := s.counter.Counts(ctx, nil)
+	if err != nil {
+		return err
+	}
+	return s.directory.CatchUp(ctx, latest)
+}
+
+// Load returns posts as of the directory's version, with nil for each that is
+// missing or, unless drafts are wanted, not public.
+func (s *Service) Load(ctx context.Context, ids []int64, drafts bool) ([]*Post, error) {
+	posts, err := getEach(ctx, s.posts, s.directory, ids, drafts)
+	for i, p := range posts {
+		if p != nil && !p.Published && !drafts { // the row is newer than the directory
+			posts[i] = nil
+		}
+	}
+	return posts, err
+}
+
+// Bodies returns the bodies of posts that Read or Load has returned.
+func (s *Service) Bodies(ctx context.Context, ids []int64, drafts bool) ([]string, error) {
+	return getEach(ctx, s.bodies, s.directory, ids, drafts)
+}
+
+// getEach asks a cache for the posts that the directory lists, and leaves the others zero.
+func getEach[V any](ctx context.Context, c *cache.Cache[revisionKey, V], d *Directory, ids []int64, drafts bool) ([]V, error) {
+	keys := make([]revisionKey, 0, len(ids))
+	var unlisted []int
+	for i, id := range ids {
+		if e, exists := d.entry(id); e.published || exists && drafts {
+			keys = append(keys, revisionKey{id, e.revision, e.published})
+		} else {
+			unlisted = append(unlisted, i)
+		}
+	}
+	values, err := c.GetMany(ctx, keys)
+	if err != nil {
+		return nil, err
+	}
+	var zero V
+	for _, i := range unlisted {
+		values = slices.Insert(values, i, zero)
+	}
+	return values, nil
+}
+
+// ByExternalID returns the id of the post with this external id, or 0. Call it within Read.
+func (s *Service) ByExternalID(ctx context.Context, externalID string) (int64, error) {
+	externalID = strings.TrimSpace(externalID)
+	version := s.directory.Version()
+	if checkLine("externalId", externalID) != nil || !s.directory.mayHaveExternalID(externalID) {
+		return 0, nil //nolint:nilerr // What cannot be stored is not there.
+	}
+	return s.externals.Get(ctx, externalKey{externalID, version})
+}
