@@ -2,8 +2,6 @@ package post
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"time"
 
 	"github.com/viewrank/viewrank/ent"
@@ -65,10 +63,10 @@ func (s *Service) save(ctx context.Context, inputs []Input, match func(*saver, *
 
 // inInput says which of several inputs an error is about.
 func inInput(err error, i, of int) error {
-	if p, ok := errors.AsType[*problem.Error](err); ok && of > 1 {
-		return &problem.Error{Code: p.Code, Field: p.Field, Message: fmt.Sprintf("inputs[%d]: %s", i, p.Message)}
+	if of == 1 {
+		return err
 	}
-	return err
+	return problem.InItem(err, "inputs", i)
 }
 
 // NotFound is the error for a post that is missing, or hidden from the caller.

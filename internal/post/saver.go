@@ -21,7 +21,7 @@ type saver struct {
 	bySlug     map[string]*ent.Post
 	byExternal map[string]*ent.Post
 
-	saved    []*ent.Post          // one per input; a new post has no id yet
+	saved    []*ent.Post           // one per input; a new post has no id yet
 	retagged map[*ent.Post][]int64 // the tags that replace a post's own
 }
 

@@ -5,6 +5,7 @@ package problem
 import (
 	"errors"
 	"fmt"
+	"net/http"
 )
 
 // Code is the value of extensions.code in a GraphQL error.
@@ -48,4 +49,34 @@ func CodeOf(err error) Code {
 		return e.Code
 	}
 	return Internal
+}
+
+// InItem says which item of a list an error is about. Other errors pass unchanged.
+func InItem(err error, list string, index int) error {
+	if e, ok := errors.AsType[*Error](err); ok {
+		return &Error{Code: e.Code, Field: e.Field, Message: fmt.Sprintf("%s[%d]: %s", list, index, e.Message)}
+	}
+	return err
+}
+
+// Status returns the HTTP status of a request that is refused as a whole with this code.
+func (c Code) Status() int {
+	switch c {
+	case BadInput:
+		return http.StatusBadRequest
+	case Unauthenticated:
+		return http.StatusUnauthorized
+	case Forbidden:
+		return http.StatusForbidden
+	case NotFound:
+		return http.StatusNotFound
+	case Conflict:
+		return http.StatusConflict
+	case RateLimited:
+		return http.StatusTooManyRequests
+	case Unavailable:
+		return http.StatusServiceUnavailable
+	default:
+		return http.StatusInternalServerError
+	}
 }

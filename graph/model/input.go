@@ -1,0 +1,49 @@
+package model
+
+import (
+	"github.com/99designs/gqlgen/graphql"
+
+	"github.com/viewrank/viewrank/internal/post"
+)
+
+// Edit returns the input as an edit. A null slug is one that was left out.
+func (in *CreatePostInput) Edit() post.Input {
+	return post.Input{
+		Title:         post.Some(in.Title),
+		Slug:          post.Optional[string]{Given: in.Slug.Value() != nil, Value: in.Slug.Value()},
+		Body:          post.Some(in.Body),
+		ExternalID:    optional(in.ExternalID),
+		PublishedAt:   optional(in.PublishedAt),
+		Author:        optional(in.Author),
+		AuthorSubject: optional(in.AuthorSubject),
+		Tags:          tags(in.Tags),
+		Published:     post.Some(in.Status == PostStatusPublished),
+	}
+}
+
+// Edit returns the input as an edit.
+func (in *UpdatePostInput) Edit() post.Input {
+	published := post.Optional[bool]{Given: in.Status.IsSet()}
+	if status := in.Status.Value(); status != nil {
+		published = post.Some(*status == PostStatusPublished)
+	}
+	return post.Input{
+		Title:         optional(in.Title),
+		Slug:          optional(in.Slug),
+		Body:          optional(in.Body),
+		ExternalID:    optional(in.ExternalID),
+		PublishedAt:   optional(in.PublishedAt),
+		Author:        optional(in.Author),
+		AuthorSubject: optional(in.AuthorSubject),
+		Tags:          tags(in.Tags),
+		Published:     published,
+	}
+}
+
+func optional[T any](field graphql.Omittable[*T]) post.Optional[T] {
+	return post.Optional[T]{Given: field.IsSet(), Value: field.Value()}
+}
+
+func tags(field graphql.Omittable[[]string]) post.Optional[[]string] {
+	return post.Optional[[]string]{Given: field.IsSet(), Value: new(field.Value())}
+}

@@ -1,0 +1,56 @@
+// Package graph binds the GraphQL schema to the services. Resolvers check who
+// is asking and convert types; they touch no store.
+package graph
+
+//go:generate go tool gqlgen generate
+
+import (
+	"context"
+
+	"github.com/99designs/gqlgen/graphql"
+
+	"github.com/viewrank/viewrank/graph/generated"
+	"github.com/viewrank/viewrank/internal/access"
+	"github.com/viewrank/viewrank/internal/auth"
+	"github.com/viewrank/viewrank/internal/board"
+	"github.com/viewrank/viewrank/internal/comment"
+	"github.com/viewrank/viewrank/internal/post"
+	"github.com/viewrank/viewrank/internal/view"
+	"github.com/viewrank/viewrank/ranking"
+)
+
+// Resolver holds the services behind the schema.
+type Resolver struct {
+	svc Services
+}
+
+// Services is what the resolvers call.
+type Services struct {
+	Posts    *post.Service
+	Views    *view.Service
+	Boards   *board.Service
+	Comments *comment.Service
+	Counter  *ranking.Service
+}
+
+// NewSchema returns the executable schema.
+func NewSchema(services Services) graphql.ExecutableSchema {
+	return generated.NewExecutableSchema(generated.Config{Resolvers: &Resolver{services}})
+}
+
+func isAdmin(ctx context.Context) bool { return access.From(ctx).Role == auth.Admin }
+
+func requireAdmin(ctx context.Context) error {
+	return access.From(ctx).Require("the admin token", auth.Admin)
+}
+
+func requireReader(ctx context.Context) error {
+	return access.From(ctx).Require("a signed-in reader's token", auth.Reader)
+}
+
+func orEmpty(text *string) string {
+	if text == nil {
+		return ""
+	}
+	return *text
+}

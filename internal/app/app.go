@@ -1,0 +1,114 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/viewrank/viewrank/graph"
+	"github.com/viewrank/viewrank/internal/access"
+	"github.com/viewrank/viewrank/internal/auth"
+	"github.com/viewrank/viewrank/internal/board"
+	"github.com/viewrank/viewrank/internal/clientip"
+	"github.com/viewrank/viewrank/internal/comment"
+	"github.com/viewrank/viewrank/internal/config"
+	"github.com/viewrank/viewrank/internal/database"
+	"github.com/viewrank/viewrank/internal/ratelimit"
+	"github.com/viewrank/viewrank/internal/view"
+	"github.com/viewrank/viewrank/ranking"
+)
+
+// App is a whole server, without its listeners.
+type App struct {
+	*Stores
+	// Handler serves every public path.
+	Handler http.Handler
+
+	services  graph.Services
+	gate      *access.Gate
+	presenter graph.Presenter
+	tokenPath string // of the admin token, if it is kept in data-dir
+	// life ends with Close, and with it all work that no request or job owns.
+	life context.Context //nolint:containedctx // It is the App's own lifetime.
+	end  context.CancelFunc
+}
+
+// Open builds a server. Nothing runs in the background until Serve.
+func Open(ctx context.Context, settings config.Settings, env Env) (*App, error) {
+	a := &App{presenter: graph.Presenter{Log: env.Log, Unreachable: database.Unreachable}}
+	a.life, a.end = context.WithCancel(context.WithoutCancel(ctx))
+	err := a.openGate(settings.Effective(), env)
+	if err == nil {
+		a.Stores, err = OpenStores(ctx, settings, env)
+	}
+	if err != nil {
+		a.end()
+		return nil, err
+	}
+	if err := a.assemble(ctx); err != nil {
+		return nil, errors.Join(err, a.Close())
+	}
+	return a, nil
+}
+
+func (a *App) openGate(settings config.Settings, env Env) (err error) {
+	a.gate = &access.Gate{}
+	if a.gate.Proxies, err = clientip.Parse(settings.TrustedProxies); err != nil {
+		return fmt.Errorf("trusted-proxies: %w", err)
+	}
+	if settings.AdminToken == "" {
+		if settings.AdminToken, a.tokenPath, _, err = auth.AdminToken(settings.DataDir); err != nil {
+			return fmt.Errorf("data-dir: %w", err)
+		}
+	}
+	a.gate.Auth, err = auth.New(a.life, auth.Config{
+		AdminToken: settings.AdminToken, ServerToken: settings.ServerToken,
+		JWTSecret: settings.JWTSecret, JWKSURL: settings.JWKSURL, Issuer: settings.JWTIssuer, Audience: settings.JWTAudience,
+	}, env.Clock, env.Log)
+	return err
+}
+
+func (a *App) assemble(ctx context.Context) (err error) {
+	a.gate.Limiter = ratelimit.New(ratelimit.Config{
+		Limit: a.Settings.RateLimit, Algorithm: a.Settings.RateAlgorithm,
+		Redis: a.Redis, Prefix: a.Prefix(), Secret: a.site.Secret, Clock: a.Clock, Log: a.Log,
+	})
+	a.services = graph.Services{
+		Posts:    a.Posts,
+		Counter:  a.Counter,
+		Views:    view.NewService(a.Posts, a.Counter, a.site.Secret, a.metrics),
+		Boards:   board.NewService(a.Posts, a.Counter),
+		Comments: comment.NewService(a.DB, a.Clock),
+	}
+	a.registerMetrics()
+	if a.Handler, err = a.routes(); err != nil {
+		return err
+	}
+	switch err := a.Counter.Prepare(ctx); {
+	case errors.Is(err, ranking.ErrOtherSite):
+		return fmt.Errorf("redis-prefix: %w", err)
+	case err != nil:
+		a.Log.Warn("starting without Redis; views are queued until it answers", "error", err)
+	}
+	return ctx.Err()
+}
+
+// Flush does at once all that the jobs would do in time.
+func (a *App) Flush(ctx context.Context) error {
+	if err := a.Counter.Flush(ctx); err != nil {
+		return err
+	}
+	for _, job := range a.housekeeping() {
+		if err := job.Run(ctx); err != nil {
+			return fmt.Errorf("%s: %w", job.Name, err)
+		}
+	}
+	return nil
+}
+
+// Close frees everything. It flushes nothing; Serve does that.
+func (a *App) Close() error {
+	a.end()
+	return a.Stores.Close()
+}

@@ -1,0 +1,34 @@
+package app
+
+import (
+	"time"
+
+	"github.com/viewrank/viewrank/internal/post"
+	"github.com/viewrank/viewrank/scheduler"
+)
+
+// jobs is everything that a server does in the background.
+func (a *App) jobs() []scheduler.Job {
+	every := a.Settings.FlushInterval
+	jobs := append(a.housekeeping(), scheduler.Job{Name: "queue", Every: 100 * time.Millisecond, Run: a.Counter.Drain})
+	if upkeep, buffered := a.Counter.Upkeep(); buffered {
+		jobs = append(jobs,
+			scheduler.Job{Name: "flush", Every: every, Wake: upkeep.TickNow, Run: upkeep.Tick},
+			scheduler.Job{Name: "reload", Every: time.Minute, Wake: upkeep.ReloadNow, Run: upkeep.Reload},
+		)
+	}
+	for i, job := range jobs {
+		jobs[i].Run = a.Tracing.Job(job.Name, job.Run)
+	}
+	return jobs
+}
+
+// housekeeping is the jobs that Flush also runs.
+func (a *App) housekeeping() []scheduler.Job {
+	every := a.Settings.FlushInterval
+	return []scheduler.Job{
+		{Name: "catalog", Every: every, Run: a.Posts.Directory().Sync},
+		{Name: "rescan", Every: post.RescanInterval, Run: a.Posts.Directory().Rescan},
+		{Name: "purge", Every: max(every, time.Second), Run: a.Posts.Purge},
+	}
+}

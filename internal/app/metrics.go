@@ -1,0 +1,59 @@
+package app
+
+import (
+	"net/http"
+	"net/http/pprof"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/viewrank/viewrank/ranking"
+)
+
+func (a *App) registerMetrics() {
+	a.metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	factory := promauto.With(a.metrics)
+	gauge := func(name, help string, read func(ranking.Stats) float64) {
+		factory.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 { return read(a.Counter.Stats()) })
+	}
+	counter := func(name, help string, read func(ranking.Stats) int64) {
+		factory.NewCounterFunc(prometheus.CounterOpts{Name: name, Help: help}, func() float64 { return float64(read(a.Counter.Stats())) })
+	}
+	gauge("viewrank_queued_views", "Views held in this server's memory until their store is back.",
+		func(s ranking.Stats) float64 { return float64(s.Queued) })
+	gauge("viewrank_flush_backlog", "Pairs of post and day that waited in Redis at the last check.",
+		func(s ranking.Stats) float64 { return float64(s.Backlog) })
+	gauge("viewrank_flush_age_seconds", "Time since SQL was last seen to catch up with Redis.",
+		func(s ranking.Stats) float64 { return a.Clock.Since(s.LastFlush).Seconds() })
+	counter("viewrank_redis_resets_total", "Losses of Redis that this server noticed.",
+		func(s ranking.Stats) int64 { return s.Resets })
+	counter("viewrank_board_rebuilds_total", "Loads of the boards from SQL by this server.",
+		func(s ranking.Stats) int64 { return s.Reloads })
+}
+
+// MetricsHandler serves the paths of the private listener.
+func (a *App) MetricsHandler() http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("GET /metrics", promhttp.HandlerFor(a.metrics, promhttp.HandlerOpts{}))
+	// Not pprof.Cmdline: flags may hold secrets.
+	mux.HandleFunc("GET /debug/pprof/", pprof.Index)
+	mux.HandleFunc("GET /debug/pprof/profile", pprof.Profile)
+	mux.HandleFunc("GET /debug/pprof/trace", pprof.Trace)
+	return mux
+}
+
+type requestMetrics struct{ durations *prometheus.HistogramVec }
+
+func newRequestMetrics(registry prometheus.Registerer) requestMetrics {
+	return requestMetrics{promauto.With(registry).NewHistogramVec(prometheus.HistogramOpts{
+		Name:    "viewrank_request_duration_seconds",
+		Help:    "Time to answer a request, by endpoint and HTTP status.",
+		Buckets: []float64{0.001, 0.005, 0.025, 0.1, 0.5, 2.5},
+	}, []string{"endpoint", "code"})}
+}
+
+func (m requestMetrics) wrap(endpoint string, next http.Handler) http.Handler {
+	return promhttp.InstrumentHandlerDuration(m.durations.MustCurryWith(prometheus.Labels{"endpoint": endpoint}), next)
+}

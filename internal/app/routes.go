@@ -1,0 +1,42 @@
+package app
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"time"
+
+	"github.com/rs/cors"
+
+	"github.com/viewrank/viewrank/graph"
+	"github.com/viewrank/viewrank/internal/gateway"
+)
+
+func (a *App) routes() (http.Handler, error) {
+	origins := cors.New(cors.Options{
+		AllowedOrigins: a.Settings.CORSOrigins,
+		AllowedMethods: []string{http.MethodGet, http.MethodHead, http.MethodPost},
+		AllowedHeaders: []string{"*"},
+		ExposedHeaders: []string{"ETag", "RateLimit-Limit", "RateLimit-Remaining", "RateLimit-Reset", "Retry-After"},
+		MaxAge:         int((24 * time.Hour).Seconds()),
+	})
+	api := gateway.New(gateway.Config{Schema: graph.NewSchema(a.services), Gate: a.gate, Presenter: a.presenter, Tracing: a.Tracing})
+	measure := newRequestMetrics(a.metrics)
+
+	mux := http.NewServeMux()
+	mux.Handle("/graphql", measure.wrap("graphql", origins.Handler(api)))
+	mux.HandleFunc("GET /livez", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
+	mux.HandleFunc("GET /readyz", a.ready)
+	return a.Tracing.Middleware(mux), nil
+}
+
+// ready needs only SQL: without Redis the server still answers, and queues views.
+func (a *App) ready(w http.ResponseWriter, r *http.Request) {
+	ctx, cancel := context.WithTimeout(r.Context(), 2*time.Second)
+	defer cancel()
+	if err := a.DB.Ping(ctx); err != nil {
+		http.Error(w, "the database does not answer", http.StatusServiceUnavailable)
+		return
+	}
+	_, _ = io.WriteString(w, "ok\n")
+}

@@ -1,0 +1,91 @@
+package gateway
+
+import (
+	"encoding/json"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/cespare/xxhash/v2"
+	"github.com/klauspost/compress/gzhttp"
+
+	"github.com/viewrank/viewrank/graph/limit"
+)
+
+const (
+	graphQLResponse = "application/graphql-response+json"
+	// statusOfInvalid stands for 400 to a client that accepts graphQLResponse, and 200 to any other.
+	statusOfInvalid = -1
+	// minCompressed is the size below which compressing costs more than it saves.
+	minCompressed = 4096
+)
+
+// reply is a finished answer. Many requests may send the same one.
+type reply struct {
+	status int
+	body   []byte
+	failed bool
+}
+
+func newReply(status int, response *graphql.Response) *reply {
+	body := append(make([]byte, 0, len(response.Data)+10), '{')
+	if len(response.Errors) > 0 {
+		errors, _ := json.Marshal(limit.CutErrors(response.Errors)) //nolint:errchkjson // They hold only strings and numbers.
+		body = append(append(append(body, `"errors":`...), errors...), ',')
+	}
+	if response.Data != nil {
+		body = append(append(append(body, `"data":`...), response.Data...), ',')
+	}
+	body[len(body)-1] = '}'
+	return &reply{status, body, len(response.Errors) > 0}
+}
+
+func (p *reply) write(w http.ResponseWriter, r *http.Request) {
+	header, status := w.Header(), p.status
+	modern := strings.Contains(r.Header.Get("Accept"), graphQLResponse)
+	switch {
+	case status == statusOfInvalid && modern:
+		status = http.StatusBadRequest
+	case status == statusOfInvalid:
+		status = http.StatusOK
+	case status == http.StatusUnauthorized:
+		header.Set("WWW-Authenticate", "Bearer")
+	}
+	if modern {
+		header["Content-Type"] = []string{graphQLResponse + "; charset=utf-8"}
+	} else {
+		header["Content-Type"] = []string{"application/json; charset=utf-8"}
+	}
+	if r.Method != http.MethodPost && p.unchanged(header, r) {
+		w.WriteHeader(http.StatusNotModified)
+		return
+	}
+	header["Content-Length"] = []string{strconv.Itoa(len(p.body))}
+	send := func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(status)
+		_, _ = w.Write(p.body) //nolint:gosec // It is JSON, and labelled so.
+	}
+	if len(p.body) < minCompressed {
+		send(w, r)
+	} else {
+		gzhttp.GzipHandler(http.HandlerFunc(send))(w, r)
+	}
+}
+
+// unchanged sets the caching headers of a GET, and reports whether the client
+// has this answer already. Counts are live, so a cache must always ask again.
+func (p *reply) unchanged(header http.Header, r *http.Request) bool {
+	header.Add("Vary", "Accept, Authorization")
+	if p.failed {
+		header.Set("Cache-Control", "no-store")
+		return false
+	}
+	header.Set("Cache-Control", "no-cache")
+	if r.Header.Get("Authorization") != "" {
+		header.Set("Cache-Control", "private, no-cache")
+	}
+	tag := `"` + strconv.FormatUint(xxhash.Sum64(p.body), 36) + `"`
+	header.Set("ETag", "W/"+tag)
+	return strings.Contains(r.Header.Get("If-None-Match"), tag)
+}

@@ -1,0 +1,256 @@
+// Package view turns a reader's request into a counted view: it finds the post,
+// leaves out bots, and names the reader by a keyed hash. Every way of recording
+// a view goes through it. No address or user agent is passed on.
+package view
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"github.com/viewrank/viewrank/internal/access"
+	"github.com/viewrank/viewrank/internal/auth"
+	"github.com/viewrank/viewrank/internal/bot"
+	"github.com/viewrank/viewrank/internal/post"
+	"github.com/viewrank/viewrank/internal/problem"
+	"github.com/viewrank/viewrank/ranking"
+)
+
+// Limits of one request.
+const (
+	MaxViews   = 1000
+	MaxVisitor = 1024 // bytes
+)
+
+// Status says what became of a view.
+type Status string
+
+// The statuses of the API.
+const (
+	Counted     Status = "COUNTED"
+	Queued      Status = "QUEUED"
+	Duplicate   Status = "DUPLICATE"
+	Bot         Status = "BOT"
+	UnknownPost Status = "UNKNOWN_POST"
+)
+
+// Request is a view of the post with either this id or this slug.
+type Request struct {
+	PostID    *int64
+	Slug      *string
+	Visitor   string
+	UserAgent string // only for RecordAll
+}
+
+// Result is what became of a Request.
+type Result struct {
+	Status Status
+	PostID int64 // 0 for UnknownPost
+	// Count is the post's count. CountErr is set if a view was queued and no store could give it.
+	Count    int64
+	CountErr error
+}
+
+// Service records views.
+type Service struct {
+	posts   *post.Service
+	counter *ranking.Service
+	bots    *bot.Filter
+	secret  []byte
+	totals  map[Status]prometheus.Counter
+}
+
+// NewService returns a Service that keys its hashes of readers with secret.
+func NewService(posts *post.Service, counter *ranking.Service, secret []byte, metrics prometheus.Registerer) *Service {
+	totals := promauto.With(metrics).NewCounterVec(
+		prometheus.CounterOpts{Name: "viewrank_views_total", Help: "Views answered, by status."}, []string{"status"})
+	s := &Service{posts: posts, counter: counter, bots: bot.New(), secret: secret, totals: map[Status]prometheus.Counter{}}
+	for _, status := range []Status{Counted, Queued, Duplicate, Bot, UnknownPost} {
+		s.totals[status] = totals.WithLabelValues(string(status))
+	}
+	return s
+}
+
+// visit is a checked Request.
+type visit struct {
+	Request
+	kind byte // keeps subjects, visitors and addresses apart
+	bot  bool
+}
+
+// Record counts the client's own view.
+func (s *Service) Record(ctx context.Context, client *access.Client, request Request) (Result, error) {
+	if err := request.check(); err != nil {
+		return Result{}, err
+	}
+	v := visit{request, 'v', client.Prefetch || s.bots.Agent(client.UserAgent)}
+	switch {
+	case client.Role == auth.Reader:
+		v.kind, v.Visitor = 's', client.Subject
+	case v.Visitor == "":
+		address := client.Network.As16()
+		v.kind, v.Visitor = 'a', string(address[:])+client.UserAgent
+	}
+	results, err := s.record(ctx, []visit{v})
+	if err != nil {
+		return Result{}, err
+	}
+	return results[0], nil
+}
+
+// RecordAll counts views that a trusted server saw. After an error, none is counted.
+func (s *Service) RecordAll(ctx context.Context, requests []Request) ([]Result, error) {
+	if len(requests) > MaxViews {
+		return nil, problem.Invalid("views", "must be at most %d, not %d", MaxViews, len(requests))
+	}
+	visits := make([]visit, len(requests))
+	for i, request := range requests {
+		err := request.check()
+		if err == nil && request.Visitor == "" {
+			err = problem.Invalid("visitor", "must not be empty")
+		}
+		if err != nil {
+			return nil, problem.InItem(err, "views", i)
+		}
+		visits[i] = visit{request, 'v', s.bots.Agent(request.UserAgent)}
+	}
+	return s.record(ctx, visits)
+}
+
+func (r Request) check() error {
+	if (r.PostID == nil) == (r.Slug == nil) {
+		return problem.Invalid("postId", "or slug must be given, and not both")
+	}
+	if len(r.Visitor) > MaxVisitor {
+		return problem.Invalid("visitor", "must be at most %d bytes", MaxVisitor)
+	}
+	return nil
+}
+
+func (s *Service) record(ctx context.Context, visits []visit) ([]Result, error) {
+	directory := s.posts.Directory()
+	catalog := directory.Version()
+	results := make([]Result, len(visits))
+	// The store checks the directory's version for the views that it counts. For the others it must be asked first.
+	if !s.resolve(visits, results) {
+		if err := s.readCounts(ctx, visits, results, catalog); err != nil {
+			return nil, err
+		}
+		catalog = ranking.AnyCatalog
+	}
+	err := s.count(ctx, visits, results, catalog)
+	if stale, ok := errors.AsType[*ranking.StaleError](err); ok {
+		if err = directory.CatchUp(ctx, stale.Version); err == nil {
+			s.resolve(visits, results)
+			err = s.count(ctx, visits, results, ranking.AnyCatalog)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, result := range results {
+		s.totals[result.Status].Inc()
+	}
+	return results, nil
+}
+
+// resolve finds each visit's post, and reports whether all of them are to be counted.
+func (s *Service) resolve(visits []visit, results []Result) bool {
+	directory, all := s.posts.Directory(), true
+	for i, v := range visits {
+		var id int64
+		if v.PostID != nil {
+			id = *v.PostID
+		} else {
+			id = directory.BySlug(*v.Slug)
+		}
+		switch {
+		case !directory.Published(id):
+			results[i], all = Result{Status: UnknownPost}, false
+		case v.bot:
+			results[i], all = Result{Status: Bot, PostID: id}, false
+		default:
+			results[i] = Result{Status: Counted, PostID: id}
+		}
+	}
+	return all
+}
+
+// readCounts gives bots their counts, and resolves again if the directory was behind.
+func (s *Service) readCounts(ctx context.Context, visits []visit, results []Result, catalog int64) error {
+	latest, err := s.fillCounts(ctx, results, Bot)
+	if err != nil || latest <= catalog {
+		return err
+	}
+	if err := s.posts.Directory().CatchUp(ctx, latest); err != nil {
+		return err
+	}
+	s.resolve(visits, results)
+	_, err = s.fillCounts(ctx, results, Bot)
+	return err
+}
+
+func (s *Service) fillCounts(ctx context.Context, results []Result, status Status) (catalog int64, err error) {
+	var ids []int64
+	for _, result := range results {
+		if result.Status == status {
+			ids = append(ids, result.PostID)
+		}
+	}
+	counts, catalog, err := s.counter.Counts(ctx, ids)
+	for i := range results {
+		if results[i].Status != status {
+			continue
+		}
+		if results[i].CountErr = err; err == nil {
+			results[i].Count, counts = counts[0], counts[1:]
+		}
+	}
+	return catalog, err
+}
+
+func (s *Service) count(ctx context.Context, visits []visit, results []Result, catalog int64) error {
+	counted := make([]ranking.Visit, 0, len(visits))
+	for i, result := range results {
+		if result.Status == Counted {
+			counted = append(counted, ranking.Visit{Post: result.PostID, Hash: s.hash(result.PostID, visits[i])})
+		}
+	}
+	outcomes, err := s.counter.Record(ctx, catalog, counted)
+	if err != nil {
+		return err
+	}
+	queued := false
+	for i := range results {
+		if results[i].Status != Counted {
+			continue
+		}
+		switch results[i].Count = outcomes[0].Total; outcomes[0].Verdict {
+		case ranking.Duplicate:
+			results[i].Status = Duplicate
+		case ranking.Queued:
+			results[i].Status, queued = Queued, true
+		case ranking.Counted:
+		}
+		outcomes = outcomes[1:]
+	}
+	if queued {
+		// The views are taken, so a failure here may not fail the request; it is left in CountErr.
+		if latest, err := s.fillCounts(ctx, results, Queued); err == nil {
+			_ = s.posts.Directory().CatchUp(ctx, latest)
+		}
+	}
+	return nil
+}
+
+// hash is SHA-256 of the secret and the visit, cut short so that it cannot be extended.
+func (s *Service) hash(post int64, v visit) uint64 {
+	text := append(make([]byte, 0, 256), s.secret...)
+	text = append(binary.AppendVarint(text, post), v.kind)
+	sum := sha256.Sum256(append(text, v.Visitor...))
+	return binary.BigEndian.Uint64(sum[:])
+}
