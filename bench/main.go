@@ -1,0 +1,94 @@
+// Command bench measures viewrank against the textbook design in bench/baseline.
+//
+// It starts MySQL, Redis and both servers, gives them the same posts and
+// history, and loads them in turn over HTTP. Only right answers count, and a
+// side's turn ends only when SQL holds exactly the views that it counted. The
+// report goes to standard output as Markdown, and progress to standard error.
+//
+// Run it from inside the module, on Linux: go run ./bench -help
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+)
+
+type options struct {
+	scenarios                          []scenario
+	posts, months, connections, rounds int
+	warmUp, window, loneWindow         time.Duration
+	flushInterval, soak                time.Duration
+	profiles, chart                    string
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := run(ctx, os.Args[1:])
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, args []string) error {
+	o, err := parseOptions(args)
+	if err != nil {
+		return err
+	}
+	b := &bench{options: o, log: slog.New(slog.NewTextHandler(os.Stderr, nil))}
+	defer b.close()
+	if err := b.setUp(ctx); err != nil {
+		return err
+	}
+	if o.soak > 0 {
+		return b.soakTest(ctx, os.Stdout)
+	}
+	// What was measured before a failure is still worth printing.
+	r, err := b.measure(ctx)
+	fmt.Print(r.markdown())
+	if o.chart != "" {
+		err = errors.Join(err, os.WriteFile(o.chart, []byte(chart(r.rows)), 0o644)) //nolint:gosec // A picture to publish.
+	}
+	return errors.Join(err, r.wrongAnswers())
+}
+
+func parseOptions(args []string) (o options, err error) {
+	flags := flag.NewFlagSet("bench", flag.ExitOnError)
+	names := flags.String("scenarios", strings.Join(scenarioNames(), ","), "the rows to measure")
+	flags.IntVar(&o.posts, "posts", 100_000, "posts to seed")
+	flags.IntVar(&o.months, "months", 12, "months of this year in which every post has views")
+	flags.IntVar(&o.connections, "connections", 64, "concurrent connections")
+	flags.IntVar(&o.rounds, "rounds", 3, "turns of each side per scenario")
+	flags.DurationVar(&o.warmUp, "warm-up", 5*time.Second, "unmeasured load before each window")
+	flags.DurationVar(&o.window, "window", 10*time.Second, "measured load; a multiple of the flush interval is fairest")
+	flags.DurationVar(&o.loneWindow, "lone-window", 2*time.Second, "measured load at one connection")
+	flags.DurationVar(&o.flushInterval, "flush-interval", 10*time.Second, "for both sides")
+	flags.DurationVar(&o.soak, "soak", 0, "instead of comparing, load viewrank with a mix of the scenarios for this long and print its memory")
+	flags.StringVar(&o.profiles, "profiles", "", "`folder` for viewrank's CPU profile of each scenario, taken in an extra window")
+	flags.StringVar(&o.chart, "chart", "", "`file` for an SVG chart of the ratios")
+	_ = flags.Parse(args) // It exits on an error.
+
+	switch {
+	case flags.NArg() > 0:
+		return o, fmt.Errorf("unexpected argument %q", flags.Arg(0))
+	case o.posts < hotPosts:
+		return o, fmt.Errorf("-posts must be at least %d", hotPosts)
+	case o.months < 1 || o.months > 12:
+		return o, errors.New("-months must be from 1 to 12")
+	case o.connections < 1 || o.rounds < 1:
+		return o, errors.New("-connections and -rounds must be at least 1")
+	case min(o.warmUp, o.window, o.loneWindow, o.flushInterval) <= 0:
+		return o, errors.New("-warm-up, -window, -lone-window and -flush-interval must be positive")
+	}
+	o.scenarios, err = findScenarios(strings.Split(*names, ","))
+	return o, err
+}

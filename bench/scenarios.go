@@ -1,0 +1,59 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A scenario is one row of the report.
+type scenario struct {
+	name, title string
+	must, aim   float64 // ratios to the baseline's throughput; no aim is 0
+	workload    workload
+	baseline    workload // what the baseline is sent instead, if it lacks the feature
+	sqlite      bool     // viewrank runs on SQLite alone, and only its throughput is judged
+}
+
+func scenarios() []scenario {
+	return []scenario{
+		{name: "view", title: "`recordView`, skewed", must: 2, aim: 3, workload: recordView},
+		{name: "view-hot", title: "`recordView`, one hot post", must: 2, aim: 3, workload: among(1, recordView)},
+		{name: "beacon", title: "the beacon", must: 3, aim: 5, workload: beacon, baseline: recordView},
+		{name: "post", title: "`post` with `viewCount`", must: 2, aim: 3, workload: readPost},
+		{name: "top-day", title: "top ten of the day, with posts", must: 6, aim: 10, workload: topTen("DAY", 1)},
+		{name: "top-year", title: "top ten of the year", must: 1000, workload: topTen("YEAR", 1)},
+		{name: "page", title: "20 posts with authors, tags and counts", must: 2, aim: 5, workload: page(1)},
+		{name: "views", title: "views through `recordViews`, 100 a request", must: 10, aim: 20, workload: recordViews, baseline: recordView},
+		{name: "post-writes", title: "`post`, one request in five a view", must: 2, workload: withViews(readPost)},
+		{name: "top-writes", title: "top ten, one request in five a view", must: 2, workload: withViews(topTen("DAY", 1))},
+		{name: "top-varied", title: "top ten, 500 query texts", must: 2, workload: topTen("DAY", 500)},
+		{name: "page-varied", title: "20 posts, 500 query texts", must: 2, workload: page(500)},
+		{name: "sqlite", title: "`recordView` on SQLite alone", must: 1, workload: recordView, sqlite: true},
+	}
+}
+
+func scenarioNames() (names []string) {
+	for _, s := range scenarios() {
+		names = append(names, s.name)
+	}
+	return names
+}
+
+func findScenarios(names []string) (found []scenario, err error) {
+	for _, name := range names {
+		i := slices.Index(scenarioNames(), name)
+		if i < 0 {
+			return nil, fmt.Errorf("no scenario is called %q: choose from %s", name, strings.Join(scenarioNames(), ", "))
+		}
+		found = append(found, scenarios()[i])
+	}
+	return found, nil
+}
+
+func (s scenario) baselineWorkload() workload {
+	if s.baseline != nil {
+		return s.baseline
+	}
+	return s.workload
+}

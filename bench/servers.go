@@ -1,0 +1,161 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+
+	"github.com/viewrank/viewrank/bench/baseline"
+	"github.com/viewrank/viewrank/internal/database"
+	"github.com/viewrank/viewrank/internal/testserver"
+)
+
+// bench owns the servers. Each side has a database and a Redis of its own, so
+// that neither scans or waits behind the other's keys.
+type bench struct {
+	options
+	log *slog.Logger
+
+	days                       []time.Time // that have seeded views
+	mysql                      *testserver.MySQL
+	redis                      *testserver.Redis // viewrank's
+	viewrank, sqlite, baseline *side
+	closers                    []func()
+}
+
+func (b *bench) setUp(ctx context.Context) (err error) {
+	// The servers inherit the environment, and must run on their defaults.
+	for _, name := range []string{"GOGC", "GOMEMLIMIT", "GOMAXPROCS"} {
+		if err := os.Unsetenv(name); err != nil {
+			return err
+		}
+	}
+	b.days = seededDays(time.Now().UTC(), b.months)
+	// A million posts of each side fit in memory, as they would on a server sized for them.
+	pool := fmt.Sprintf("--innodb-buffer-pool-size=%dM", 128+b.posts/128)
+	if b.mysql, err = testserver.StartMySQL(ctx, testserver.MySQLOptions{Args: []string{pool}}); err != nil {
+		return err
+	}
+	b.onClose(b.mysql.Close)
+
+	var url string
+	if url, b.redis, err = b.newStorage(ctx); err != nil {
+		return err
+	}
+	if b.viewrank, err = b.startViewrank(ctx, "viewrank", url, "--database-url", url, "--redis-url", b.redis.URL()); err != nil {
+		return err
+	}
+	if b.soak > 0 {
+		return nil
+	}
+	if slices.ContainsFunc(b.scenarios, func(s scenario) bool { return s.sqlite }) {
+		if b.sqlite, err = b.startViewrank(ctx, "viewrank on SQLite", ""); err != nil {
+			return err
+		}
+	}
+	b.baseline, err = b.startBaseline(ctx)
+	return err
+}
+
+func (b *bench) newStorage(ctx context.Context) (databaseURL string, redis *testserver.Redis, err error) {
+	if redis, err = testserver.StartRedis(ctx, testserver.RedisOptions{}); err != nil {
+		return "", nil, err
+	}
+	b.onClose(redis.Close)
+	databaseURL, err = b.mysql.CreateDatabase(ctx)
+	return databaseURL, redis, err
+}
+
+func (b *bench) startSide(ctx context.Context, name, program string, args ...string) (*side, error) {
+	b.log.Info("starting and seeding", "side", name)
+	process, err := testserver.StartProcess(ctx, testserver.ProcessOptions{
+		Program: program, Args: append(args, "--flush-interval", b.flushInterval.String()),
+	})
+	if err != nil {
+		return nil, err
+	}
+	b.onClose(process.Close)
+	return &side{name: name, addr: process.Addr(), process: process, crowd: newCrowd()}, nil
+}
+
+func (b *bench) startViewrank(ctx context.Context, name, databaseURL string, args ...string) (*side, error) {
+	port, err := testserver.FreePort(ctx)
+	if err != nil {
+		return nil, err
+	}
+	adminToken, serverToken, pprofAddr := rand.Text()+rand.Text(), rand.Text()+rand.Text(), fmt.Sprint("127.0.0.1:", port)
+	s, err := b.startSide(ctx, name, "",
+		append(args, "--admin-token", adminToken, "--server-token", serverToken, "--metrics-listen", pprofAddr)...)
+	if err != nil {
+		return nil, err
+	}
+	s.serverToken, s.pprofAddr = serverToken, pprofAddr
+	if err := b.seedPosts(ctx, s, adminToken); err != nil {
+		return nil, err
+	}
+	// The history goes in while it is stopped, so that it loads its boards once, as it starts.
+	if err := s.process.Stop(ctx); err != nil {
+		return nil, err
+	}
+	db, err := database.Open(ctx, database.Config{URL: databaseURL, DataDir: filepath.Join(s.process.Dir(), "data")})
+	if err != nil {
+		return nil, err
+	}
+	b.onClose(func() { _ = db.Close() })
+	s.stored = func(ctx context.Context) (views int64, err error) {
+		err = database.Each(ctx, db.Read, "SELECT SUM(views) FROM view_counts", func() {}, &views)
+		return views, err
+	}
+	if err := b.seedHistory(ctx, s, db); err != nil {
+		return nil, err
+	}
+	return s, s.process.Start(ctx)
+}
+
+func (b *bench) startBaseline(ctx context.Context) (*side, error) {
+	dir, err := os.MkdirTemp("", "viewrank-baseline-")
+	if err != nil {
+		return nil, err
+	}
+	b.onClose(func() { _ = os.RemoveAll(dir) })
+	program := filepath.Join(dir, "baseline")
+	build := exec.CommandContext(ctx, "go", "build", "-buildvcs=false", "-o", program, "github.com/viewrank/viewrank/bench/baseline/serve")
+	if output, err := build.CombinedOutput(); err != nil {
+		return nil, fmt.Errorf("build the baseline: %w\n%s", err, output)
+	}
+	url, redis, err := b.newStorage(ctx)
+	if err != nil {
+		return nil, err
+	}
+	config, err := database.ParseMySQL(url)
+	if err != nil {
+		return nil, err
+	}
+	service, err := baseline.Open(config.FormatDSN(), redis.URL(), clockwork.NewRealClock())
+	if err != nil {
+		return nil, err
+	}
+	b.onClose(func() { _ = service.Close() })
+	s, err := b.startSide(ctx, "the baseline", program, "--database-url", config.FormatDSN(), "--redis-url", redis.URL())
+	if err != nil {
+		return nil, err
+	}
+	s.ids, s.stored = b.viewrank.ids, service.StoredViews
+	return s, b.seedBaseline(ctx, s, service)
+}
+
+func (b *bench) onClose(closer func()) { b.closers = append(b.closers, closer) }
+
+func (b *bench) close() {
+	for _, closer := range slices.Backward(b.closers) {
+		closer()
+	}
+}
