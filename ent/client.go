@@ -18,6 +18,8 @@ import (
 	"github.com/viewrank/viewrank/ent/catalog"
 	"github.com/viewrank/viewrank/ent/comment"
 	"github.com/viewrank/viewrank/ent/deletedpost"
+	"github.com/viewrank/viewrank/ent/importedday"
+	"github.com/viewrank/viewrank/ent/importedtotal"
 	"github.com/viewrank/viewrank/ent/ledger"
 	"github.com/viewrank/viewrank/ent/parkedcall"
 	"github.com/viewrank/viewrank/ent/post"
@@ -44,6 +46,10 @@ type Client struct {
 	Comment *CommentClient
 	// DeletedPost is the client for interacting with the DeletedPost builders.
 	DeletedPost *DeletedPostClient
+	// ImportedDay is the client for interacting with the ImportedDay builders.
+	ImportedDay *ImportedDayClient
+	// ImportedTotal is the client for interacting with the ImportedTotal builders.
+	ImportedTotal *ImportedTotalClient
 	// Ledger is the client for interacting with the Ledger builders.
 	Ledger *LedgerClient
 	// ParkedCall is the client for interacting with the ParkedCall builders.
@@ -80,6 +86,8 @@ func (c *Client) init() {
 	c.Catalog = NewCatalogClient(c.config)
 	c.Comment = NewCommentClient(c.config)
 	c.DeletedPost = NewDeletedPostClient(c.config)
+	c.ImportedDay = NewImportedDayClient(c.config)
+	c.ImportedTotal = NewImportedTotalClient(c.config)
 	c.Ledger = NewLedgerClient(c.config)
 	c.ParkedCall = NewParkedCallClient(c.config)
 	c.Post = NewPostClient(c.config)
@@ -181,22 +189,24 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 	cfg := c.config
 	cfg.driver = tx
 	return &Tx{
-		ctx:         ctx,
-		config:      cfg,
-		Catalog:     NewCatalogClient(cfg),
-		Comment:     NewCommentClient(cfg),
-		DeletedPost: NewDeletedPostClient(cfg),
-		Ledger:      NewLedgerClient(cfg),
-		ParkedCall:  NewParkedCallClient(cfg),
-		Post:        NewPostClient(cfg),
-		PostTag:     NewPostTagClient(cfg),
-		Site:        NewSiteClient(cfg),
-		Tag:         NewTagClient(cfg),
-		User:        NewUserClient(cfg),
-		ViewCount:   NewViewCountClient(cfg),
-		ViewDay:     NewViewDayClient(cfg),
-		ViewRollup:  NewViewRollupClient(cfg),
-		ViewWriter:  NewViewWriterClient(cfg),
+		ctx:           ctx,
+		config:        cfg,
+		Catalog:       NewCatalogClient(cfg),
+		Comment:       NewCommentClient(cfg),
+		DeletedPost:   NewDeletedPostClient(cfg),
+		ImportedDay:   NewImportedDayClient(cfg),
+		ImportedTotal: NewImportedTotalClient(cfg),
+		Ledger:        NewLedgerClient(cfg),
+		ParkedCall:    NewParkedCallClient(cfg),
+		Post:          NewPostClient(cfg),
+		PostTag:       NewPostTagClient(cfg),
+		Site:          NewSiteClient(cfg),
+		Tag:           NewTagClient(cfg),
+		User:          NewUserClient(cfg),
+		ViewCount:     NewViewCountClient(cfg),
+		ViewDay:       NewViewDayClient(cfg),
+		ViewRollup:    NewViewRollupClient(cfg),
+		ViewWriter:    NewViewWriterClient(cfg),
 	}, nil
 }
 
@@ -214,22 +224,24 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 	cfg := c.config
 	cfg.driver = &txDriver{tx: tx, drv: c.driver}
 	return &Tx{
-		ctx:         ctx,
-		config:      cfg,
-		Catalog:     NewCatalogClient(cfg),
-		Comment:     NewCommentClient(cfg),
-		DeletedPost: NewDeletedPostClient(cfg),
-		Ledger:      NewLedgerClient(cfg),
-		ParkedCall:  NewParkedCallClient(cfg),
-		Post:        NewPostClient(cfg),
-		PostTag:     NewPostTagClient(cfg),
-		Site:        NewSiteClient(cfg),
-		Tag:         NewTagClient(cfg),
-		User:        NewUserClient(cfg),
-		ViewCount:   NewViewCountClient(cfg),
-		ViewDay:     NewViewDayClient(cfg),
-		ViewRollup:  NewViewRollupClient(cfg),
-		ViewWriter:  NewViewWriterClient(cfg),
+		ctx:           ctx,
+		config:        cfg,
+		Catalog:       NewCatalogClient(cfg),
+		Comment:       NewCommentClient(cfg),
+		DeletedPost:   NewDeletedPostClient(cfg),
+		ImportedDay:   NewImportedDayClient(cfg),
+		ImportedTotal: NewImportedTotalClient(cfg),
+		Ledger:        NewLedgerClient(cfg),
+		ParkedCall:    NewParkedCallClient(cfg),
+		Post:          NewPostClient(cfg),
+		PostTag:       NewPostTagClient(cfg),
+		Site:          NewSiteClient(cfg),
+		Tag:           NewTagClient(cfg),
+		User:          NewUserClient(cfg),
+		ViewCount:     NewViewCountClient(cfg),
+		ViewDay:       NewViewDayClient(cfg),
+		ViewRollup:    NewViewRollupClient(cfg),
+		ViewWriter:    NewViewWriterClient(cfg),
 	}, nil
 }
 
@@ -259,8 +271,9 @@ func (c *Client) Close() error {
 // In order to add hooks to a specific client, call: `client.Node.Use(...)`.
 func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
-		c.Catalog, c.Comment, c.DeletedPost, c.Ledger, c.ParkedCall, c.Post, c.PostTag,
-		c.Site, c.Tag, c.User, c.ViewCount, c.ViewDay, c.ViewRollup, c.ViewWriter,
+		c.Catalog, c.Comment, c.DeletedPost, c.ImportedDay, c.ImportedTotal, c.Ledger,
+		c.ParkedCall, c.Post, c.PostTag, c.Site, c.Tag, c.User, c.ViewCount, c.ViewDay,
+		c.ViewRollup, c.ViewWriter,
 	} {
 		n.Use(hooks...)
 	}
@@ -270,8 +283,9 @@ func (c *Client) Use(hooks ...Hook) {
 // In order to add interceptors to a specific client, call: `client.Node.Intercept(...)`.
 func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
-		c.Catalog, c.Comment, c.DeletedPost, c.Ledger, c.ParkedCall, c.Post, c.PostTag,
-		c.Site, c.Tag, c.User, c.ViewCount, c.ViewDay, c.ViewRollup, c.ViewWriter,
+		c.Catalog, c.Comment, c.DeletedPost, c.ImportedDay, c.ImportedTotal, c.Ledger,
+		c.ParkedCall, c.Post, c.PostTag, c.Site, c.Tag, c.User, c.ViewCount, c.ViewDay,
+		c.ViewRollup, c.ViewWriter,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -286,6 +300,10 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Comment.mutate(ctx, m)
 	case *DeletedPostMutation:
 		return c.DeletedPost.mutate(ctx, m)
+	case *ImportedDayMutation:
+		return c.ImportedDay.mutate(ctx, m)
+	case *ImportedTotalMutation:
+		return c.ImportedTotal.mutate(ctx, m)
 	case *LedgerMutation:
 		return c.Ledger.mutate(ctx, m)
 	case *ParkedCallMutation:
@@ -741,6 +759,272 @@ func (c *DeletedPostClient) mutate(ctx context.Context, m *DeletedPostMutation) 
 		return (&DeletedPostDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown DeletedPost mutation op: %q", m.Op())
+	}
+}
+
+// ImportedDayClient is a client for the ImportedDay schema.
+type ImportedDayClient struct {
+	config
+}
+
+// NewImportedDayClient returns a client for the ImportedDay from the given config.
+func NewImportedDayClient(c config) *ImportedDayClient {
+	return &ImportedDayClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `importedday.Hooks(f(g(h())))`.
+func (c *ImportedDayClient) Use(hooks ...Hook) {
+	c.hooks.ImportedDay = append(c.hooks.ImportedDay, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `importedday.Intercept(f(g(h())))`.
+func (c *ImportedDayClient) Intercept(interceptors ...Interceptor) {
+	c.inters.ImportedDay = append(c.inters.ImportedDay, interceptors...)
+}
+
+// Create returns a builder for creating a ImportedDay entity.
+func (c *ImportedDayClient) Create() *ImportedDayCreate {
+	mutation := newImportedDayMutation(c.config, OpCreate)
+	return &ImportedDayCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of ImportedDay entities.
+func (c *ImportedDayClient) CreateBulk(builders ...*ImportedDayCreate) *ImportedDayCreateBulk {
+	return &ImportedDayCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *ImportedDayClient) MapCreateBulk(slice any, setFunc func(*ImportedDayCreate, int)) *ImportedDayCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &ImportedDayCreateBulk{err: fmt.Errorf("calling to ImportedDayClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*ImportedDayCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &ImportedDayCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for ImportedDay.
+func (c *ImportedDayClient) Update() *ImportedDayUpdate {
+	mutation := newImportedDayMutation(c.config, OpUpdate)
+	return &ImportedDayUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *ImportedDayClient) UpdateOne(_m *ImportedDay) *ImportedDayUpdateOne {
+	mutation := newImportedDayMutation(c.config, OpUpdateOne, withImportedDay(_m))
+	return &ImportedDayUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *ImportedDayClient) UpdateOneID(id int64) *ImportedDayUpdateOne {
+	mutation := newImportedDayMutation(c.config, OpUpdateOne, withImportedDayID(id))
+	return &ImportedDayUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for ImportedDay.
+func (c *ImportedDayClient) Delete() *ImportedDayDelete {
+	mutation := newImportedDayMutation(c.config, OpDelete)
+	return &ImportedDayDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *ImportedDayClient) DeleteOne(_m *ImportedDay) *ImportedDayDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *ImportedDayClient) DeleteOneID(id int64) *ImportedDayDeleteOne {
+	builder := c.Delete().Where(importedday.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &ImportedDayDeleteOne{builder}
+}
+
+// Query returns a query builder for ImportedDay.
+func (c *ImportedDayClient) Query() *ImportedDayQuery {
+	return &ImportedDayQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeImportedDay},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a ImportedDay entity by its id.
+func (c *ImportedDayClient) Get(ctx context.Context, id int64) (*ImportedDay, error) {
+	return c.Query().Where(importedday.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *ImportedDayClient) GetX(ctx context.Context, id int64) *ImportedDay {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *ImportedDayClient) Hooks() []Hook {
+	return c.hooks.ImportedDay
+}
+
+// Interceptors returns the client interceptors.
+func (c *ImportedDayClient) Interceptors() []Interceptor {
+	return c.inters.ImportedDay
+}
+
+func (c *ImportedDayClient) mutate(ctx context.Context, m *ImportedDayMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&ImportedDayCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&ImportedDayUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&ImportedDayUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&ImportedDayDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown ImportedDay mutation op: %q", m.Op())
+	}
+}
+
+// ImportedTotalClient is a client for the ImportedTotal schema.
+type ImportedTotalClient struct {
+	config
+}
+
+// NewImportedTotalClient returns a client for the ImportedTotal from the given config.
+func NewImportedTotalClient(c config) *ImportedTotalClient {
+	return &ImportedTotalClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `importedtotal.Hooks(f(g(h())))`.
+func (c *ImportedTotalClient) Use(hooks ...Hook) {
+	c.hooks.ImportedTotal = append(c.hooks.ImportedTotal, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `importedtotal.Intercept(f(g(h())))`.
+func (c *ImportedTotalClient) Intercept(interceptors ...Interceptor) {
+	c.inters.ImportedTotal = append(c.inters.ImportedTotal, interceptors...)
+}
+
+// Create returns a builder for creating a ImportedTotal entity.
+func (c *ImportedTotalClient) Create() *ImportedTotalCreate {
+	mutation := newImportedTotalMutation(c.config, OpCreate)
+	return &ImportedTotalCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of ImportedTotal entities.
+func (c *ImportedTotalClient) CreateBulk(builders ...*ImportedTotalCreate) *ImportedTotalCreateBulk {
+	return &ImportedTotalCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *ImportedTotalClient) MapCreateBulk(slice any, setFunc func(*ImportedTotalCreate, int)) *ImportedTotalCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &ImportedTotalCreateBulk{err: fmt.Errorf("calling to ImportedTotalClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*ImportedTotalCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &ImportedTotalCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for ImportedTotal.
+func (c *ImportedTotalClient) Update() *ImportedTotalUpdate {
+	mutation := newImportedTotalMutation(c.config, OpUpdate)
+	return &ImportedTotalUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *ImportedTotalClient) UpdateOne(_m *ImportedTotal) *ImportedTotalUpdateOne {
+	mutation := newImportedTotalMutation(c.config, OpUpdateOne, withImportedTotal(_m))
+	return &ImportedTotalUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *ImportedTotalClient) UpdateOneID(id int64) *ImportedTotalUpdateOne {
+	mutation := newImportedTotalMutation(c.config, OpUpdateOne, withImportedTotalID(id))
+	return &ImportedTotalUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for ImportedTotal.
+func (c *ImportedTotalClient) Delete() *ImportedTotalDelete {
+	mutation := newImportedTotalMutation(c.config, OpDelete)
+	return &ImportedTotalDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *ImportedTotalClient) DeleteOne(_m *ImportedTotal) *ImportedTotalDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *ImportedTotalClient) DeleteOneID(id int64) *ImportedTotalDeleteOne {
+	builder := c.Delete().Where(importedtotal.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &ImportedTotalDeleteOne{builder}
+}
+
+// Query returns a query builder for ImportedTotal.
+func (c *ImportedTotalClient) Query() *ImportedTotalQuery {
+	return &ImportedTotalQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeImportedTotal},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a ImportedTotal entity by its id.
+func (c *ImportedTotalClient) Get(ctx context.Context, id int64) (*ImportedTotal, error) {
+	return c.Query().Where(importedtotal.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *ImportedTotalClient) GetX(ctx context.Context, id int64) *ImportedTotal {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *ImportedTotalClient) Hooks() []Hook {
+	return c.hooks.ImportedTotal
+}
+
+// Interceptors returns the client interceptors.
+func (c *ImportedTotalClient) Interceptors() []Interceptor {
+	return c.inters.ImportedTotal
+}
+
+func (c *ImportedTotalClient) mutate(ctx context.Context, m *ImportedTotalMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&ImportedTotalCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&ImportedTotalUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&ImportedTotalUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&ImportedTotalDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown ImportedTotal mutation op: %q", m.Op())
 	}
 }
 
@@ -2290,12 +2574,14 @@ func (c *ViewWriterClient) mutate(ctx context.Context, m *ViewWriterMutation) (V
 // hooks and interceptors per client, for fast access.
 type (
 	hooks struct {
-		Catalog, Comment, DeletedPost, Ledger, ParkedCall, Post, PostTag, Site, Tag,
-		User, ViewCount, ViewDay, ViewRollup, ViewWriter []ent.Hook
+		Catalog, Comment, DeletedPost, ImportedDay, ImportedTotal, Ledger, ParkedCall,
+		Post, PostTag, Site, Tag, User, ViewCount, ViewDay, ViewRollup,
+		ViewWriter []ent.Hook
 	}
 	inters struct {
-		Catalog, Comment, DeletedPost, Ledger, ParkedCall, Post, PostTag, Site, Tag,
-		User, ViewCount, ViewDay, ViewRollup, ViewWriter []ent.Interceptor
+		Catalog, Comment, DeletedPost, ImportedDay, ImportedTotal, Ledger, ParkedCall,
+		Post, PostTag, Site, Tag, User, ViewCount, ViewDay, ViewRollup,
+		ViewWriter []ent.Interceptor
 	}
 )
 

@@ -15,6 +15,8 @@ import (
 	"github.com/viewrank/viewrank/ent/catalog"
 	"github.com/viewrank/viewrank/ent/comment"
 	"github.com/viewrank/viewrank/ent/deletedpost"
+	"github.com/viewrank/viewrank/ent/importedday"
+	"github.com/viewrank/viewrank/ent/importedtotal"
 	"github.com/viewrank/viewrank/ent/ledger"
 	"github.com/viewrank/viewrank/ent/parkedcall"
 	"github.com/viewrank/viewrank/ent/post"
@@ -86,20 +88,22 @@ var (
 func checkColumn(t, c string) error {
 	initCheck.Do(func() {
 		columnCheck = sql.NewColumnCheck(map[string]func(string) bool{
-			catalog.Table:     catalog.ValidColumn,
-			comment.Table:     comment.ValidColumn,
-			deletedpost.Table: deletedpost.ValidColumn,
-			ledger.Table:      ledger.ValidColumn,
-			parkedcall.Table:  parkedcall.ValidColumn,
-			post.Table:        post.ValidColumn,
-			posttag.Table:     posttag.ValidColumn,
-			site.Table:        site.ValidColumn,
-			tag.Table:         tag.ValidColumn,
-			user.Table:        user.ValidColumn,
-			viewcount.Table:   viewcount.ValidColumn,
-			viewday.Table:     viewday.ValidColumn,
-			viewrollup.Table:  viewrollup.ValidColumn,
-			viewwriter.Table:  viewwriter.ValidColumn,
+			catalog.Table:       catalog.ValidColumn,
+			comment.Table:       comment.ValidColumn,
+			deletedpost.Table:   deletedpost.ValidColumn,
+			importedday.Table:   importedday.ValidColumn,
+			importedtotal.Table: importedtotal.ValidColumn,
+			ledger.Table:        ledger.ValidColumn,
+			parkedcall.Table:    parkedcall.ValidColumn,
+			post.Table:          post.ValidColumn,
+			posttag.Table:       posttag.ValidColumn,
+			site.Table:          site.ValidColumn,
+			tag.Table:           tag.ValidColumn,
+			user.Table:          user.ValidColumn,
+			viewcount.Table:     viewcount.ValidColumn,
+			viewday.Table:       viewday.ValidColumn,
+			viewrollup.Table:    viewrollup.ValidColumn,
+			viewwriter.Table:    viewwriter.ValidColumn,
 		})
 	})
 	return columnCheck(t, c)

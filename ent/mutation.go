@@ -14,6 +14,8 @@ import (
 	"github.com/viewrank/viewrank/ent/catalog"
 	"github.com/viewrank/viewrank/ent/comment"
 	"github.com/viewrank/viewrank/ent/deletedpost"
+	"github.com/viewrank/viewrank/ent/importedday"
+	"github.com/viewrank/viewrank/ent/importedtotal"
 	"github.com/viewrank/viewrank/ent/ledger"
 	"github.com/viewrank/viewrank/ent/parkedcall"
 	"github.com/viewrank/viewrank/ent/post"
@@ -37,20 +39,22 @@ const (
 	OpUpdateOne = ent.OpUpdateOne
 
 	// Node types.
-	TypeCatalog     = "Catalog"
-	TypeComment     = "Comment"
-	TypeDeletedPost = "DeletedPost"
-	TypeLedger      = "Ledger"
-	TypeParkedCall  = "ParkedCall"
-	TypePost        = "Post"
-	TypePostTag     = "PostTag"
-	TypeSite        = "Site"
-	TypeTag         = "Tag"
-	TypeUser        = "User"
-	TypeViewCount   = "ViewCount"
-	TypeViewDay     = "ViewDay"
-	TypeViewRollup  = "ViewRollup"
-	TypeViewWriter  = "ViewWriter"
+	TypeCatalog       = "Catalog"
+	TypeComment       = "Comment"
+	TypeDeletedPost   = "DeletedPost"
+	TypeImportedDay   = "ImportedDay"
+	TypeImportedTotal = "ImportedTotal"
+	TypeLedger        = "Ledger"
+	TypeParkedCall    = "ParkedCall"
+	TypePost          = "Post"
+	TypePostTag       = "PostTag"
+	TypeSite          = "Site"
+	TypeTag           = "Tag"
+	TypeUser          = "User"
+	TypeViewCount     = "ViewCount"
+	TypeViewDay       = "ViewDay"
+	TypeViewRollup    = "ViewRollup"
+	TypeViewWriter    = "ViewWriter"
 )
 
 // CatalogMutation represents an operation that mutates the Catalog nodes in the graph.
@@ -1601,6 +1605,829 @@ func (m *DeletedPostMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *DeletedPostMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown DeletedPost edge %s", name)
+}
+
+// ImportedDayMutation represents an operation that mutates the ImportedDay nodes in the graph.
+type ImportedDayMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *int64
+	views         *int64
+	addviews      *int64
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*ImportedDay, error)
+	predicates    []predicate.ImportedDay
+}
+
+var _ ent.Mutation = (*ImportedDayMutation)(nil)
+
+// importeddayOption allows management of the mutation configuration using functional options.
+type importeddayOption func(*ImportedDayMutation)
+
+// newImportedDayMutation creates new mutation for the ImportedDay entity.
+func newImportedDayMutation(c config, op Op, opts ...importeddayOption) *ImportedDayMutation {
+	m := &ImportedDayMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeImportedDay,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withImportedDayID sets the ID field of the mutation.
+func withImportedDayID(id int64) importeddayOption {
+	return func(m *ImportedDayMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *ImportedDay
+		)
+		m.oldValue = func(ctx context.Context) (*ImportedDay, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().ImportedDay.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withImportedDay sets the old ImportedDay of the mutation.
+func withImportedDay(node *ImportedDay) importeddayOption {
+	return func(m *ImportedDayMutation) {
+		m.oldValue = func(context.Context) (*ImportedDay, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m ImportedDayMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m ImportedDayMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of ImportedDay entities.
+func (m *ImportedDayMutation) SetID(id int64) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *ImportedDayMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *ImportedDayMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().ImportedDay.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetViews sets the "views" field.
+func (m *ImportedDayMutation) SetViews(i int64) {
+	m.views = &i
+	m.addviews = nil
+}
+
+// Views returns the value of the "views" field in the mutation.
+func (m *ImportedDayMutation) Views() (r int64, exists bool) {
+	v := m.views
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldViews returns the old "views" field's value of the ImportedDay entity.
+// If the ImportedDay object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ImportedDayMutation) OldViews(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldViews is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldViews requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldViews: %w", err)
+	}
+	return oldValue.Views, nil
+}
+
+// AddViews adds i to the "views" field.
+func (m *ImportedDayMutation) AddViews(i int64) {
+	if m.addviews != nil {
+		*m.addviews += i
+	} else {
+		m.addviews = &i
+	}
+}
+
+// AddedViews returns the value that was added to the "views" field in this mutation.
+func (m *ImportedDayMutation) AddedViews() (r int64, exists bool) {
+	v := m.addviews
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetViews resets all changes to the "views" field.
+func (m *ImportedDayMutation) ResetViews() {
+	m.views = nil
+	m.addviews = nil
+}
+
+// Where appends a list predicates to the ImportedDayMutation builder.
+func (m *ImportedDayMutation) Where(ps ...predicate.ImportedDay) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the ImportedDayMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *ImportedDayMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.ImportedDay, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *ImportedDayMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *ImportedDayMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (ImportedDay).
+func (m *ImportedDayMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *ImportedDayMutation) Fields() []string {
+	fields := make([]string, 0, 1)
+	if m.views != nil {
+		fields = append(fields, importedday.FieldViews)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *ImportedDayMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case importedday.FieldViews:
+		return m.Views()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *ImportedDayMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case importedday.FieldViews:
+		return m.OldViews(ctx)
+	}
+	return nil, fmt.Errorf("unknown ImportedDay field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *ImportedDayMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case importedday.FieldViews:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetViews(v)
+		return nil
+	}
+	return fmt.Errorf("unknown ImportedDay field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *ImportedDayMutation) AddedFields() []string {
+	var fields []string
+	if m.addviews != nil {
+		fields = append(fields, importedday.FieldViews)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *ImportedDayMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case importedday.FieldViews:
+		return m.AddedViews()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *ImportedDayMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case importedday.FieldViews:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddViews(v)
+		return nil
+	}
+	return fmt.Errorf("unknown ImportedDay numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *ImportedDayMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *ImportedDayMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *ImportedDayMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown ImportedDay nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *ImportedDayMutation) ResetField(name string) error {
+	switch name {
+	case importedday.FieldViews:
+		m.ResetViews()
+		return nil
+	}
+	return fmt.Errorf("unknown ImportedDay field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *ImportedDayMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *ImportedDayMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *ImportedDayMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *ImportedDayMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *ImportedDayMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *ImportedDayMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *ImportedDayMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown ImportedDay unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *ImportedDayMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown ImportedDay edge %s", name)
+}
+
+// ImportedTotalMutation represents an operation that mutates the ImportedTotal nodes in the graph.
+type ImportedTotalMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *int64
+	total         *int64
+	addtotal      *int64
+	dated         *int64
+	adddated      *int64
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*ImportedTotal, error)
+	predicates    []predicate.ImportedTotal
+}
+
+var _ ent.Mutation = (*ImportedTotalMutation)(nil)
+
+// importedtotalOption allows management of the mutation configuration using functional options.
+type importedtotalOption func(*ImportedTotalMutation)
+
+// newImportedTotalMutation creates new mutation for the ImportedTotal entity.
+func newImportedTotalMutation(c config, op Op, opts ...importedtotalOption) *ImportedTotalMutation {
+	m := &ImportedTotalMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeImportedTotal,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withImportedTotalID sets the ID field of the mutation.
+func withImportedTotalID(id int64) importedtotalOption {
+	return func(m *ImportedTotalMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *ImportedTotal
+		)
+		m.oldValue = func(ctx context.Context) (*ImportedTotal, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().ImportedTotal.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withImportedTotal sets the old ImportedTotal of the mutation.
+func withImportedTotal(node *ImportedTotal) importedtotalOption {
+	return func(m *ImportedTotalMutation) {
+		m.oldValue = func(context.Context) (*ImportedTotal, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m ImportedTotalMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m ImportedTotalMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of ImportedTotal entities.
+func (m *ImportedTotalMutation) SetID(id int64) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *ImportedTotalMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *ImportedTotalMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().ImportedTotal.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetTotal sets the "total" field.
+func (m *ImportedTotalMutation) SetTotal(i int64) {
+	m.total = &i
+	m.addtotal = nil
+}
+
+// Total returns the value of the "total" field in the mutation.
+func (m *ImportedTotalMutation) Total() (r int64, exists bool) {
+	v := m.total
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldTotal returns the old "total" field's value of the ImportedTotal entity.
+// If the ImportedTotal object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ImportedTotalMutation) OldTotal(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldTotal is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldTotal requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldTotal: %w", err)
+	}
+	return oldValue.Total, nil
+}
+
+// AddTotal adds i to the "total" field.
+func (m *ImportedTotalMutation) AddTotal(i int64) {
+	if m.addtotal != nil {
+		*m.addtotal += i
+	} else {
+		m.addtotal = &i
+	}
+}
+
+// AddedTotal returns the value that was added to the "total" field in this mutation.
+func (m *ImportedTotalMutation) AddedTotal() (r int64, exists bool) {
+	v := m.addtotal
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetTotal resets all changes to the "total" field.
+func (m *ImportedTotalMutation) ResetTotal() {
+	m.total = nil
+	m.addtotal = nil
+}
+
+// SetDated sets the "dated" field.
+func (m *ImportedTotalMutation) SetDated(i int64) {
+	m.dated = &i
+	m.adddated = nil
+}
+
+// Dated returns the value of the "dated" field in the mutation.
+func (m *ImportedTotalMutation) Dated() (r int64, exists bool) {
+	v := m.dated
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDated returns the old "dated" field's value of the ImportedTotal entity.
+// If the ImportedTotal object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ImportedTotalMutation) OldDated(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDated is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDated requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDated: %w", err)
+	}
+	return oldValue.Dated, nil
+}
+
+// AddDated adds i to the "dated" field.
+func (m *ImportedTotalMutation) AddDated(i int64) {
+	if m.adddated != nil {
+		*m.adddated += i
+	} else {
+		m.adddated = &i
+	}
+}
+
+// AddedDated returns the value that was added to the "dated" field in this mutation.
+func (m *ImportedTotalMutation) AddedDated() (r int64, exists bool) {
+	v := m.adddated
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetDated resets all changes to the "dated" field.
+func (m *ImportedTotalMutation) ResetDated() {
+	m.dated = nil
+	m.adddated = nil
+}
+
+// Where appends a list predicates to the ImportedTotalMutation builder.
+func (m *ImportedTotalMutation) Where(ps ...predicate.ImportedTotal) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the ImportedTotalMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *ImportedTotalMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.ImportedTotal, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *ImportedTotalMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *ImportedTotalMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (ImportedTotal).
+func (m *ImportedTotalMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *ImportedTotalMutation) Fields() []string {
+	fields := make([]string, 0, 2)
+	if m.total != nil {
+		fields = append(fields, importedtotal.FieldTotal)
+	}
+	if m.dated != nil {
+		fields = append(fields, importedtotal.FieldDated)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *ImportedTotalMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case importedtotal.FieldTotal:
+		return m.Total()
+	case importedtotal.FieldDated:
+		return m.Dated()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *ImportedTotalMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case importedtotal.FieldTotal:
+		return m.OldTotal(ctx)
+	case importedtotal.FieldDated:
+		return m.OldDated(ctx)
+	}
+	return nil, fmt.Errorf("unknown ImportedTotal field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *ImportedTotalMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case importedtotal.FieldTotal:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetTotal(v)
+		return nil
+	case importedtotal.FieldDated:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDated(v)
+		return nil
+	}
+	return fmt.Errorf("unknown ImportedTotal field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *ImportedTotalMutation) AddedFields() []string {
+	var fields []string
+	if m.addtotal != nil {
+		fields = append(fields, importedtotal.FieldTotal)
+	}
+	if m.adddated != nil {
+		fields = append(fields, importedtotal.FieldDated)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *ImportedTotalMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case importedtotal.FieldTotal:
+		return m.AddedTotal()
+	case importedtotal.FieldDated:
+		return m.AddedDated()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *ImportedTotalMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case importedtotal.FieldTotal:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddTotal(v)
+		return nil
+	case importedtotal.FieldDated:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddDated(v)
+		return nil
+	}
+	return fmt.Errorf("unknown ImportedTotal numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *ImportedTotalMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *ImportedTotalMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *ImportedTotalMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown ImportedTotal nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *ImportedTotalMutation) ResetField(name string) error {
+	switch name {
+	case importedtotal.FieldTotal:
+		m.ResetTotal()
+		return nil
+	case importedtotal.FieldDated:
+		m.ResetDated()
+		return nil
+	}
+	return fmt.Errorf("unknown ImportedTotal field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *ImportedTotalMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *ImportedTotalMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *ImportedTotalMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *ImportedTotalMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *ImportedTotalMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *ImportedTotalMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *ImportedTotalMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown ImportedTotal unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *ImportedTotalMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown ImportedTotal edge %s", name)
 }
 
 // LedgerMutation represents an operation that mutates the Ledger nodes in the graph.

@@ -20,6 +20,10 @@ type Tx struct {
 	Comment *CommentClient
 	// DeletedPost is the client for interacting with the DeletedPost builders.
 	DeletedPost *DeletedPostClient
+	// ImportedDay is the client for interacting with the ImportedDay builders.
+	ImportedDay *ImportedDayClient
+	// ImportedTotal is the client for interacting with the ImportedTotal builders.
+	ImportedTotal *ImportedTotalClient
 	// Ledger is the client for interacting with the Ledger builders.
 	Ledger *LedgerClient
 	// ParkedCall is the client for interacting with the ParkedCall builders.
@@ -176,6 +180,8 @@ func (tx *Tx) init() {
 	tx.Catalog = NewCatalogClient(tx.config)
 	tx.Comment = NewCommentClient(tx.config)
 	tx.DeletedPost = NewDeletedPostClient(tx.config)
+	tx.ImportedDay = NewImportedDayClient(tx.config)
+	tx.ImportedTotal = NewImportedTotalClient(tx.config)
 	tx.Ledger = NewLedgerClient(tx.config)
 	tx.ParkedCall = NewParkedCallClient(tx.config)
 	tx.Post = NewPostClient(tx.config)

@@ -45,6 +45,30 @@ func (f DeletedPostFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value,
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.DeletedPostMutation", m)
 }
 
+// The ImportedDayFunc type is an adapter to allow the use of ordinary
+// function as ImportedDay mutator.
+type ImportedDayFunc func(context.Context, *ent.ImportedDayMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f ImportedDayFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.ImportedDayMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.ImportedDayMutation", m)
+}
+
+// The ImportedTotalFunc type is an adapter to allow the use of ordinary
+// function as ImportedTotal mutator.
+type ImportedTotalFunc func(context.Context, *ent.ImportedTotalMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f ImportedTotalFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.ImportedTotalMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.ImportedTotalMutation", m)
+}
+
 // The LedgerFunc type is an adapter to allow the use of ordinary
 // function as Ledger mutator.
 type LedgerFunc func(context.Context, *ent.LedgerMutation) (ent.Value, error)

@@ -81,6 +81,29 @@ var (
 			},
 		},
 	}
+	// ImportedDaysColumns holds the columns for the "imported_days" table.
+	ImportedDaysColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64},
+		{Name: "views", Type: field.TypeInt64},
+	}
+	// ImportedDaysTable holds the schema information for the "imported_days" table.
+	ImportedDaysTable = &schema.Table{
+		Name:       "imported_days",
+		Columns:    ImportedDaysColumns,
+		PrimaryKey: []*schema.Column{ImportedDaysColumns[0]},
+	}
+	// ImportedTotalsColumns holds the columns for the "imported_totals" table.
+	ImportedTotalsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64},
+		{Name: "total", Type: field.TypeInt64},
+		{Name: "dated", Type: field.TypeInt64},
+	}
+	// ImportedTotalsTable holds the schema information for the "imported_totals" table.
+	ImportedTotalsTable = &schema.Table{
+		Name:       "imported_totals",
+		Columns:    ImportedTotalsColumns,
+		PrimaryKey: []*schema.Column{ImportedTotalsColumns[0]},
+	}
 	// ViewLedgerColumns holds the columns for the "view_ledger" table.
 	ViewLedgerColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt64},
@@ -302,6 +325,8 @@ var (
 		PostCatalogTable,
 		CommentsTable,
 		DeletedPostsTable,
+		ImportedDaysTable,
+		ImportedTotalsTable,
 		ViewLedgerTable,
 		ParkedCallsTable,
 		PostsTable,

@@ -15,6 +15,12 @@ type Comment func(*sql.Selector)
 // DeletedPost is the predicate function for deletedpost builders.
 type DeletedPost func(*sql.Selector)
 
+// ImportedDay is the predicate function for importedday builders.
+type ImportedDay func(*sql.Selector)
+
+// ImportedTotal is the predicate function for importedtotal builders.
+type ImportedTotal func(*sql.Selector)
+
 // Ledger is the predicate function for ledger builders.
 type Ledger func(*sql.Selector)
 

@@ -62,6 +62,17 @@ CREATE TABLE IF NOT EXISTS `view_counts` (
   PRIMARY KEY (`id`),
   INDEX `viewcount_views` (`views`)
 ) CHARSET utf8mb4 COLLATE utf8mb4_bin;
+CREATE TABLE IF NOT EXISTS `imported_days` (
+  `id` bigint NOT NULL,
+  `views` bigint NOT NULL,
+  PRIMARY KEY (`id`)
+) CHARSET utf8mb4 COLLATE utf8mb4_bin;
+CREATE TABLE IF NOT EXISTS `imported_totals` (
+  `id` bigint NOT NULL,
+  `total` bigint NOT NULL,
+  `dated` bigint NOT NULL,
+  PRIMARY KEY (`id`)
+) CHARSET utf8mb4 COLLATE utf8mb4_bin;
 CREATE TABLE IF NOT EXISTS `post_catalog` (
   `id` bigint NOT NULL,
   `version` bigint NOT NULL,

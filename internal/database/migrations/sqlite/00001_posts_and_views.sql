@@ -24,6 +24,17 @@ CREATE TABLE `deleted_posts` (
   PRIMARY KEY (`id`)
 );
 CREATE INDEX `deletedpost_revision` ON `deleted_posts` (`revision`);
+CREATE TABLE `imported_days` (
+  `id` integer NOT NULL,
+  `views` integer NOT NULL,
+  PRIMARY KEY (`id`)
+);
+CREATE TABLE `imported_totals` (
+  `id` integer NOT NULL,
+  `total` integer NOT NULL,
+  `dated` integer NOT NULL,
+  PRIMARY KEY (`id`)
+);
 CREATE TABLE `view_ledger` (
   `id` integer NOT NULL,
   `epoch` integer NOT NULL,
