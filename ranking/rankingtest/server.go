@@ -1,0 +1,74 @@
+package rankingtest
+
+import (
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/viewrank/viewrank/ranking"
+)
+
+// Server is a service whose shorthands fail the test on an error.
+type Server struct {
+	*ranking.Service
+	tb testing.TB
+}
+
+// View records one view of each post, each by a new reader.
+func (s *Server) View(posts ...int64) []ranking.Outcome {
+	s.tb.Helper()
+	visits := make([]ranking.Visit, len(posts))
+	for i, post := range posts {
+		visits[i] = ranking.Visit{Post: post, Hash: rand.Uint64()} //nolint:gosec // Distinct, not secret.
+	}
+	return s.Visit(visits...)
+}
+
+// Visit records visits.
+func (s *Server) Visit(visits ...ranking.Visit) []ranking.Outcome {
+	s.tb.Helper()
+	outcomes, err := s.Record(patient(s.tb), ranking.AnyCatalog, visits)
+	require.NoError(s.tb, err)
+	return outcomes
+}
+
+// Count returns the posts' view counts.
+func (s *Server) Count(posts ...int64) []int64 {
+	s.tb.Helper()
+	counts, _, err := s.Counts(patient(s.tb), posts)
+	require.NoError(s.tb, err)
+	return counts
+}
+
+// Board returns up to 100 entries of the current board of a period.
+func (s *Server) Board(period ranking.Period) []ranking.Entry {
+	s.tb.Helper()
+	return s.Page(s.Ask(period, s.Today(), 0), 0, 100)
+}
+
+// Page returns a page of a board, or nil if it is empty.
+func (s *Server) Page(question ranking.Question, offset, limit int) []ranking.Entry {
+	s.tb.Helper()
+	entries, err := s.Top(patient(s.tb), question, offset, limit)
+	require.NoError(s.tb, err)
+	return append([]ranking.Entry(nil), entries...)
+}
+
+// Settle flushes, and requires that every board then agrees with the per-day rows.
+func (s *Server) Settle() {
+	s.tb.Helper()
+	require.NoError(s.tb, s.Flush(patient(s.tb)))
+	differences, err := s.Audit(patient(s.tb))
+	require.NoError(s.tb, err)
+	require.Empty(s.tb, differences)
+}
+
+// Ranked makes entries of pairs of a post and its views.
+func Ranked(pairs ...int64) []ranking.Entry {
+	var entries []ranking.Entry
+	for i := 0; i+1 < len(pairs); i += 2 {
+		entries = append(entries, ranking.Entry{Post: pairs[i], Views: pairs[i+1], Rank: len(entries) + 1})
+	}
+	return entries
+}
