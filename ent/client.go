@@ -24,6 +24,8 @@ import (
 	"github.com/viewrank/viewrank/ent/parkedcall"
 	"github.com/viewrank/viewrank/ent/post"
 	"github.com/viewrank/viewrank/ent/posttag"
+	"github.com/viewrank/viewrank/ent/sale"
+	"github.com/viewrank/viewrank/ent/saleorder"
 	"github.com/viewrank/viewrank/ent/site"
 	"github.com/viewrank/viewrank/ent/tag"
 	"github.com/viewrank/viewrank/ent/user"
@@ -58,6 +60,10 @@ type Client struct {
 	Post *PostClient
 	// PostTag is the client for interacting with the PostTag builders.
 	PostTag *PostTagClient
+	// Sale is the client for interacting with the Sale builders.
+	Sale *SaleClient
+	// SaleOrder is the client for interacting with the SaleOrder builders.
+	SaleOrder *SaleOrderClient
 	// Site is the client for interacting with the Site builders.
 	Site *SiteClient
 	// Tag is the client for interacting with the Tag builders.
@@ -92,6 +98,8 @@ func (c *Client) init() {
 	c.ParkedCall = NewParkedCallClient(c.config)
 	c.Post = NewPostClient(c.config)
 	c.PostTag = NewPostTagClient(c.config)
+	c.Sale = NewSaleClient(c.config)
+	c.SaleOrder = NewSaleOrderClient(c.config)
 	c.Site = NewSiteClient(c.config)
 	c.Tag = NewTagClient(c.config)
 	c.User = NewUserClient(c.config)
@@ -200,6 +208,8 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		ParkedCall:    NewParkedCallClient(cfg),
 		Post:          NewPostClient(cfg),
 		PostTag:       NewPostTagClient(cfg),
+		Sale:          NewSaleClient(cfg),
+		SaleOrder:     NewSaleOrderClient(cfg),
 		Site:          NewSiteClient(cfg),
 		Tag:           NewTagClient(cfg),
 		User:          NewUserClient(cfg),
@@ -235,6 +245,8 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		ParkedCall:    NewParkedCallClient(cfg),
 		Post:          NewPostClient(cfg),
 		PostTag:       NewPostTagClient(cfg),
+		Sale:          NewSaleClient(cfg),
+		SaleOrder:     NewSaleOrderClient(cfg),
 		Site:          NewSiteClient(cfg),
 		Tag:           NewTagClient(cfg),
 		User:          NewUserClient(cfg),
@@ -272,8 +284,8 @@ func (c *Client) Close() error {
 func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
 		c.Catalog, c.Comment, c.DeletedPost, c.ImportedDay, c.ImportedTotal, c.Ledger,
-		c.ParkedCall, c.Post, c.PostTag, c.Site, c.Tag, c.User, c.ViewCount, c.ViewDay,
-		c.ViewRollup, c.ViewWriter,
+		c.ParkedCall, c.Post, c.PostTag, c.Sale, c.SaleOrder, c.Site, c.Tag, c.User,
+		c.ViewCount, c.ViewDay, c.ViewRollup, c.ViewWriter,
 	} {
 		n.Use(hooks...)
 	}
@@ -284,8 +296,8 @@ func (c *Client) Use(hooks ...Hook) {
 func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
 		c.Catalog, c.Comment, c.DeletedPost, c.ImportedDay, c.ImportedTotal, c.Ledger,
-		c.ParkedCall, c.Post, c.PostTag, c.Site, c.Tag, c.User, c.ViewCount, c.ViewDay,
-		c.ViewRollup, c.ViewWriter,
+		c.ParkedCall, c.Post, c.PostTag, c.Sale, c.SaleOrder, c.Site, c.Tag, c.User,
+		c.ViewCount, c.ViewDay, c.ViewRollup, c.ViewWriter,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -312,6 +324,10 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Post.mutate(ctx, m)
 	case *PostTagMutation:
 		return c.PostTag.mutate(ctx, m)
+	case *SaleMutation:
+		return c.Sale.mutate(ctx, m)
+	case *SaleOrderMutation:
+		return c.SaleOrder.mutate(ctx, m)
 	case *SiteMutation:
 		return c.Site.mutate(ctx, m)
 	case *TagMutation:
@@ -1640,6 +1656,320 @@ func (c *PostTagClient) mutate(ctx context.Context, m *PostTagMutation) (Value, 
 	}
 }
 
+// SaleClient is a client for the Sale schema.
+type SaleClient struct {
+	config
+}
+
+// NewSaleClient returns a client for the Sale from the given config.
+func NewSaleClient(c config) *SaleClient {
+	return &SaleClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `sale.Hooks(f(g(h())))`.
+func (c *SaleClient) Use(hooks ...Hook) {
+	c.hooks.Sale = append(c.hooks.Sale, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `sale.Intercept(f(g(h())))`.
+func (c *SaleClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Sale = append(c.inters.Sale, interceptors...)
+}
+
+// Create returns a builder for creating a Sale entity.
+func (c *SaleClient) Create() *SaleCreate {
+	mutation := newSaleMutation(c.config, OpCreate)
+	return &SaleCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Sale entities.
+func (c *SaleClient) CreateBulk(builders ...*SaleCreate) *SaleCreateBulk {
+	return &SaleCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *SaleClient) MapCreateBulk(slice any, setFunc func(*SaleCreate, int)) *SaleCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &SaleCreateBulk{err: fmt.Errorf("calling to SaleClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*SaleCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &SaleCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Sale.
+func (c *SaleClient) Update() *SaleUpdate {
+	mutation := newSaleMutation(c.config, OpUpdate)
+	return &SaleUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *SaleClient) UpdateOne(_m *Sale) *SaleUpdateOne {
+	mutation := newSaleMutation(c.config, OpUpdateOne, withSale(_m))
+	return &SaleUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *SaleClient) UpdateOneID(id int64) *SaleUpdateOne {
+	mutation := newSaleMutation(c.config, OpUpdateOne, withSaleID(id))
+	return &SaleUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Sale.
+func (c *SaleClient) Delete() *SaleDelete {
+	mutation := newSaleMutation(c.config, OpDelete)
+	return &SaleDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *SaleClient) DeleteOne(_m *Sale) *SaleDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *SaleClient) DeleteOneID(id int64) *SaleDeleteOne {
+	builder := c.Delete().Where(sale.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &SaleDeleteOne{builder}
+}
+
+// Query returns a query builder for Sale.
+func (c *SaleClient) Query() *SaleQuery {
+	return &SaleQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeSale},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Sale entity by its id.
+func (c *SaleClient) Get(ctx context.Context, id int64) (*Sale, error) {
+	return c.Query().Where(sale.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *SaleClient) GetX(ctx context.Context, id int64) *Sale {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// QueryPost queries the post edge of a Sale.
+func (c *SaleClient) QueryPost(_m *Sale) *PostQuery {
+	query := (&PostClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(sale.Table, sale.FieldID, id),
+			sqlgraph.To(post.Table, post.FieldID),
+			sqlgraph.Edge(sqlgraph.M2O, false, sale.PostTable, sale.PostColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// QueryOrders queries the orders edge of a Sale.
+func (c *SaleClient) QueryOrders(_m *Sale) *SaleOrderQuery {
+	query := (&SaleOrderClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(sale.Table, sale.FieldID, id),
+			sqlgraph.To(saleorder.Table, saleorder.FieldID),
+			sqlgraph.Edge(sqlgraph.O2M, false, sale.OrdersTable, sale.OrdersColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// Hooks returns the client hooks.
+func (c *SaleClient) Hooks() []Hook {
+	return c.hooks.Sale
+}
+
+// Interceptors returns the client interceptors.
+func (c *SaleClient) Interceptors() []Interceptor {
+	return c.inters.Sale
+}
+
+func (c *SaleClient) mutate(ctx context.Context, m *SaleMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&SaleCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&SaleUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&SaleUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&SaleDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Sale mutation op: %q", m.Op())
+	}
+}
+
+// SaleOrderClient is a client for the SaleOrder schema.
+type SaleOrderClient struct {
+	config
+}
+
+// NewSaleOrderClient returns a client for the SaleOrder from the given config.
+func NewSaleOrderClient(c config) *SaleOrderClient {
+	return &SaleOrderClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `saleorder.Hooks(f(g(h())))`.
+func (c *SaleOrderClient) Use(hooks ...Hook) {
+	c.hooks.SaleOrder = append(c.hooks.SaleOrder, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `saleorder.Intercept(f(g(h())))`.
+func (c *SaleOrderClient) Intercept(interceptors ...Interceptor) {
+	c.inters.SaleOrder = append(c.inters.SaleOrder, interceptors...)
+}
+
+// Create returns a builder for creating a SaleOrder entity.
+func (c *SaleOrderClient) Create() *SaleOrderCreate {
+	mutation := newSaleOrderMutation(c.config, OpCreate)
+	return &SaleOrderCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of SaleOrder entities.
+func (c *SaleOrderClient) CreateBulk(builders ...*SaleOrderCreate) *SaleOrderCreateBulk {
+	return &SaleOrderCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *SaleOrderClient) MapCreateBulk(slice any, setFunc func(*SaleOrderCreate, int)) *SaleOrderCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &SaleOrderCreateBulk{err: fmt.Errorf("calling to SaleOrderClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*SaleOrderCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &SaleOrderCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for SaleOrder.
+func (c *SaleOrderClient) Update() *SaleOrderUpdate {
+	mutation := newSaleOrderMutation(c.config, OpUpdate)
+	return &SaleOrderUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *SaleOrderClient) UpdateOne(_m *SaleOrder) *SaleOrderUpdateOne {
+	mutation := newSaleOrderMutation(c.config, OpUpdateOne, withSaleOrder(_m))
+	return &SaleOrderUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *SaleOrderClient) UpdateOneID(id int64) *SaleOrderUpdateOne {
+	mutation := newSaleOrderMutation(c.config, OpUpdateOne, withSaleOrderID(id))
+	return &SaleOrderUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for SaleOrder.
+func (c *SaleOrderClient) Delete() *SaleOrderDelete {
+	mutation := newSaleOrderMutation(c.config, OpDelete)
+	return &SaleOrderDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *SaleOrderClient) DeleteOne(_m *SaleOrder) *SaleOrderDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *SaleOrderClient) DeleteOneID(id int64) *SaleOrderDeleteOne {
+	builder := c.Delete().Where(saleorder.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &SaleOrderDeleteOne{builder}
+}
+
+// Query returns a query builder for SaleOrder.
+func (c *SaleOrderClient) Query() *SaleOrderQuery {
+	return &SaleOrderQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeSaleOrder},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a SaleOrder entity by its id.
+func (c *SaleOrderClient) Get(ctx context.Context, id int64) (*SaleOrder, error) {
+	return c.Query().Where(saleorder.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *SaleOrderClient) GetX(ctx context.Context, id int64) *SaleOrder {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// QuerySale queries the sale edge of a SaleOrder.
+func (c *SaleOrderClient) QuerySale(_m *SaleOrder) *SaleQuery {
+	query := (&SaleClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(saleorder.Table, saleorder.FieldID, id),
+			sqlgraph.To(sale.Table, sale.FieldID),
+			sqlgraph.Edge(sqlgraph.M2O, true, saleorder.SaleTable, saleorder.SaleColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// Hooks returns the client hooks.
+func (c *SaleOrderClient) Hooks() []Hook {
+	return c.hooks.SaleOrder
+}
+
+// Interceptors returns the client interceptors.
+func (c *SaleOrderClient) Interceptors() []Interceptor {
+	return c.inters.SaleOrder
+}
+
+func (c *SaleOrderClient) mutate(ctx context.Context, m *SaleOrderMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&SaleOrderCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&SaleOrderUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&SaleOrderUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&SaleOrderDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown SaleOrder mutation op: %q", m.Op())
+	}
+}
+
 // SiteClient is a client for the Site schema.
 type SiteClient struct {
 	config
@@ -2575,13 +2905,13 @@ func (c *ViewWriterClient) mutate(ctx context.Context, m *ViewWriterMutation) (V
 type (
 	hooks struct {
 		Catalog, Comment, DeletedPost, ImportedDay, ImportedTotal, Ledger, ParkedCall,
-		Post, PostTag, Site, Tag, User, ViewCount, ViewDay, ViewRollup,
-		ViewWriter []ent.Hook
+		Post, PostTag, Sale, SaleOrder, Site, Tag, User, ViewCount, ViewDay,
+		ViewRollup, ViewWriter []ent.Hook
 	}
 	inters struct {
 		Catalog, Comment, DeletedPost, ImportedDay, ImportedTotal, Ledger, ParkedCall,
-		Post, PostTag, Site, Tag, User, ViewCount, ViewDay, ViewRollup,
-		ViewWriter []ent.Interceptor
+		Post, PostTag, Sale, SaleOrder, Site, Tag, User, ViewCount, ViewDay,
+		ViewRollup, ViewWriter []ent.Interceptor
 	}
 )
 

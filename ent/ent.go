@@ -21,6 +21,8 @@ import (
 	"github.com/viewrank/viewrank/ent/parkedcall"
 	"github.com/viewrank/viewrank/ent/post"
 	"github.com/viewrank/viewrank/ent/posttag"
+	"github.com/viewrank/viewrank/ent/sale"
+	"github.com/viewrank/viewrank/ent/saleorder"
 	"github.com/viewrank/viewrank/ent/site"
 	"github.com/viewrank/viewrank/ent/tag"
 	"github.com/viewrank/viewrank/ent/user"
@@ -97,6 +99,8 @@ func checkColumn(t, c string) error {
 			parkedcall.Table:    parkedcall.ValidColumn,
 			post.Table:          post.ValidColumn,
 			posttag.Table:       posttag.ValidColumn,
+			sale.Table:          sale.ValidColumn,
+			saleorder.Table:     saleorder.ValidColumn,
 			site.Table:          site.ValidColumn,
 			tag.Table:           tag.ValidColumn,
 			user.Table:          user.ValidColumn,

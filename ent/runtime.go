@@ -5,6 +5,7 @@ package ent
 import (
 	"github.com/viewrank/viewrank/ent/deletedpost"
 	"github.com/viewrank/viewrank/ent/post"
+	"github.com/viewrank/viewrank/ent/sale"
 	"github.com/viewrank/viewrank/ent/schema"
 	"github.com/viewrank/viewrank/ent/viewcount"
 )
@@ -25,6 +26,20 @@ func init() {
 	postDescRevision := postFields[11].Descriptor()
 	// post.DefaultRevision holds the default value on creation for the revision field.
 	post.DefaultRevision = postDescRevision.Default.(int64)
+	saleFields := schema.Sale{}.Fields()
+	_ = saleFields
+	// saleDescSold is the schema descriptor for sold field.
+	saleDescSold := saleFields[4].Descriptor()
+	// sale.DefaultSold holds the default value on creation for the sold field.
+	sale.DefaultSold = saleDescSold.Default.(int)
+	// saleDescClosed is the schema descriptor for closed field.
+	saleDescClosed := saleFields[7].Descriptor()
+	// sale.DefaultClosed holds the default value on creation for the closed field.
+	sale.DefaultClosed = saleDescClosed.Default.(bool)
+	// saleDescSettled is the schema descriptor for settled field.
+	saleDescSettled := saleFields[8].Descriptor()
+	// sale.DefaultSettled holds the default value on creation for the settled field.
+	sale.DefaultSettled = saleDescSettled.Default.(bool)
 	viewcountFields := schema.ViewCount{}.Fields()
 	_ = viewcountFields
 	// viewcountDescUndated is the schema descriptor for undated field.

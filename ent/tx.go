@@ -32,6 +32,10 @@ type Tx struct {
 	Post *PostClient
 	// PostTag is the client for interacting with the PostTag builders.
 	PostTag *PostTagClient
+	// Sale is the client for interacting with the Sale builders.
+	Sale *SaleClient
+	// SaleOrder is the client for interacting with the SaleOrder builders.
+	SaleOrder *SaleOrderClient
 	// Site is the client for interacting with the Site builders.
 	Site *SiteClient
 	// Tag is the client for interacting with the Tag builders.
@@ -186,6 +190,8 @@ func (tx *Tx) init() {
 	tx.ParkedCall = NewParkedCallClient(tx.config)
 	tx.Post = NewPostClient(tx.config)
 	tx.PostTag = NewPostTagClient(tx.config)
+	tx.Sale = NewSaleClient(tx.config)
+	tx.SaleOrder = NewSaleOrderClient(tx.config)
 	tx.Site = NewSiteClient(tx.config)
 	tx.Tag = NewTagClient(tx.config)
 	tx.User = NewUserClient(tx.config)

@@ -213,6 +213,79 @@ var (
 			},
 		},
 	}
+	// SalesColumns holds the columns for the "sales" table.
+	SalesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "title", Type: field.TypeString},
+		{Name: "stock", Type: field.TypeInt},
+		{Name: "sold", Type: field.TypeInt, Default: 0},
+		{Name: "starts_at", Type: field.TypeTime, Nullable: true, SchemaType: map[string]string{"mysql": "datetime(6)"}},
+		{Name: "ends_at", Type: field.TypeTime, Nullable: true, SchemaType: map[string]string{"mysql": "datetime(6)"}},
+		{Name: "closed", Type: field.TypeBool, Default: false},
+		{Name: "settled", Type: field.TypeBool, Default: false},
+		{Name: "post_id", Type: field.TypeInt64, Nullable: true},
+	}
+	// SalesTable holds the schema information for the "sales" table.
+	SalesTable = &schema.Table{
+		Name:       "sales",
+		Columns:    SalesColumns,
+		PrimaryKey: []*schema.Column{SalesColumns[0]},
+		ForeignKeys: []*schema.ForeignKey{
+			{
+				Symbol:     "sales_posts_post",
+				Columns:    []*schema.Column{SalesColumns[8]},
+				RefColumns: []*schema.Column{PostsColumns[0]},
+				OnDelete:   schema.SetNull,
+			},
+		},
+		Indexes: []*schema.Index{
+			{
+				Name:    "sale_settled",
+				Unique:  false,
+				Columns: []*schema.Column{SalesColumns[7]},
+			},
+			{
+				Name:    "sale_post_id",
+				Unique:  false,
+				Columns: []*schema.Column{SalesColumns[8]},
+			},
+		},
+	}
+	// SaleOrdersColumns holds the columns for the "sale_orders" table.
+	SaleOrdersColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "place", Type: field.TypeInt},
+		{Name: "subject", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(1020)"}},
+		{Name: "ticket", Type: field.TypeInt64},
+		{Name: "claimed_at", Type: field.TypeTime, SchemaType: map[string]string{"mysql": "datetime(6)"}},
+		{Name: "sale_id", Type: field.TypeInt64},
+	}
+	// SaleOrdersTable holds the schema information for the "sale_orders" table.
+	SaleOrdersTable = &schema.Table{
+		Name:       "sale_orders",
+		Columns:    SaleOrdersColumns,
+		PrimaryKey: []*schema.Column{SaleOrdersColumns[0]},
+		ForeignKeys: []*schema.ForeignKey{
+			{
+				Symbol:     "sale_orders_sales_orders",
+				Columns:    []*schema.Column{SaleOrdersColumns[5]},
+				RefColumns: []*schema.Column{SalesColumns[0]},
+				OnDelete:   schema.NoAction,
+			},
+		},
+		Indexes: []*schema.Index{
+			{
+				Name:    "saleorder_sale_id_place",
+				Unique:  true,
+				Columns: []*schema.Column{SaleOrdersColumns[5], SaleOrdersColumns[1]},
+			},
+			{
+				Name:    "saleorder_sale_id_subject",
+				Unique:  true,
+				Columns: []*schema.Column{SaleOrdersColumns[5], SaleOrdersColumns[2]},
+			},
+		},
+	}
 	// SiteColumns holds the columns for the "site" table.
 	SiteColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt64},
@@ -331,6 +404,8 @@ var (
 		ParkedCallsTable,
 		PostsTable,
 		PostTagsTable,
+		SalesTable,
+		SaleOrdersTable,
 		SiteTable,
 		TagsTable,
 		UsersTable,
@@ -353,6 +428,8 @@ func init() {
 	PostsTable.ForeignKeys[0].RefTable = UsersTable
 	PostTagsTable.ForeignKeys[0].RefTable = PostsTable
 	PostTagsTable.ForeignKeys[1].RefTable = TagsTable
+	SalesTable.ForeignKeys[0].RefTable = PostsTable
+	SaleOrdersTable.ForeignKeys[0].RefTable = SalesTable
 	SiteTable.Annotation = &entsql.Annotation{
 		Table: "site",
 	}

@@ -33,6 +33,12 @@ type Post func(*sql.Selector)
 // PostTag is the predicate function for posttag builders.
 type PostTag func(*sql.Selector)
 
+// Sale is the predicate function for sale builders.
+type Sale func(*sql.Selector)
+
+// SaleOrder is the predicate function for saleorder builders.
+type SaleOrder func(*sql.Selector)
+
 // Site is the predicate function for site builders.
 type Site func(*sql.Selector)
 
