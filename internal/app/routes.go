@@ -10,6 +10,7 @@ import (
 
 	"github.com/viewrank/viewrank/graph"
 	"github.com/viewrank/viewrank/internal/gateway"
+	"github.com/viewrank/viewrank/internal/web"
 )
 
 func (a *App) routes() (http.Handler, error) {
@@ -25,6 +26,10 @@ func (a *App) routes() (http.Handler, error) {
 
 	mux := http.NewServeMux()
 	mux.Handle("/graphql", measure.wrap("graphql", origins.Handler(api)))
+	beacon := origins.Handler(&web.Beacon{Gate: a.gate, Origins: origins, Views: a.services.Views, Explain: a.presenter.Public})
+	mux.Handle("POST /beacon", measure.wrap("beacon", beacon))
+	mux.Handle("OPTIONS /beacon", origins.Handler(http.NotFoundHandler())) // a reader's token needs a preflight
+	mux.Handle("GET /badge.svg", measure.wrap("badge", &web.Badge{Gate: a.gate, Posts: a.Posts, Explain: a.presenter.Public}))
 	mux.HandleFunc("GET /livez", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
 	mux.HandleFunc("GET /readyz", a.ready)
 	return a.Tracing.Middleware(mux), nil

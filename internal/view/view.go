@@ -84,7 +84,7 @@ type visit struct {
 
 // Record counts the client's own view.
 func (s *Service) Record(ctx context.Context, client *access.Client, request Request) (Result, error) {
-	if err := request.check(); err != nil {
+	if err := request.Check(); err != nil {
 		return Result{}, err
 	}
 	v := visit{request, 'v', client.Prefetch || s.bots.Agent(client.UserAgent)}
@@ -109,7 +109,7 @@ func (s *Service) RecordAll(ctx context.Context, requests []Request) ([]Result, 
 	}
 	visits := make([]visit, len(requests))
 	for i, request := range requests {
-		err := request.check()
+		err := request.Check()
 		if err == nil && request.Visitor == "" {
 			err = problem.Invalid("visitor", "must not be empty")
 		}
@@ -121,7 +121,16 @@ func (s *Service) RecordAll(ctx context.Context, requests []Request) ([]Result, 
 	return s.record(ctx, visits)
 }
 
-func (r Request) check() error {
+// Find returns the id of the post that a checked request names, or 0 for an unknown slug.
+func (r Request) Find(directory *post.Directory) int64 {
+	if r.PostID != nil {
+		return *r.PostID
+	}
+	return directory.BySlug(*r.Slug)
+}
+
+// Check refuses a request that names no post or two, or is past a limit.
+func (r Request) Check() error {
 	if (r.PostID == nil) == (r.Slug == nil) {
 		return problem.Invalid("postId", "or slug must be given, and not both")
 	}
@@ -162,13 +171,7 @@ func (s *Service) record(ctx context.Context, visits []visit) ([]Result, error) 
 func (s *Service) resolve(visits []visit, results []Result) bool {
 	directory, all := s.posts.Directory(), true
 	for i, v := range visits {
-		var id int64
-		if v.PostID != nil {
-			id = *v.PostID
-		} else {
-			id = directory.BySlug(*v.Slug)
-		}
-		switch {
+		switch id := v.Find(directory); {
 		case !directory.Published(id):
 			results[i], all = Result{Status: UnknownPost}, false
 		case v.bot:
