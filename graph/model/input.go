@@ -45,5 +45,8 @@ func optional[T any](field graphql.Omittable[*T]) post.Optional[T] {
 }
 
 func tags(field graphql.Omittable[[]string]) post.Optional[[]string] {
-	return post.Optional[[]string]{Given: field.IsSet(), Value: new(field.Value())}
+	if !field.IsSet() {
+		return post.Optional[[]string]{}
+	}
+	return post.Some(field.Value())
 }
