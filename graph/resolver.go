@@ -16,6 +16,7 @@ import (
 	"github.com/viewrank/viewrank/internal/comment"
 	"github.com/viewrank/viewrank/internal/post"
 	"github.com/viewrank/viewrank/internal/view"
+	"github.com/viewrank/viewrank/internal/watch"
 	"github.com/viewrank/viewrank/ranking"
 )
 
@@ -31,6 +32,7 @@ type Services struct {
 	Boards   *board.Service
 	Comments *comment.Service
 	Counter  *ranking.Service
+	Watch    *watch.Hub
 }
 
 // NewSchema returns the executable schema.

@@ -26,6 +26,7 @@ type ResolverRoot interface {
 	Post() PostResolver
 	PostConnection() PostConnectionResolver
 	Query() QueryResolver
+	Subscription() SubscriptionResolver
 	ViewResult() ViewResultResolver
 }
 
@@ -102,6 +103,23 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			ctx = graphql.WithLazyInputUnmarshalerIndex(ctx, inputUnmarshalers)
 			data := ec._Mutation(ctx, opCtx.Operation.SelectionSet)
 			var buf bytes.Buffer
+			data.MarshalGQL(&buf)
+
+			return &graphql.Response{
+				Data: buf.Bytes(),
+			}
+		}
+	case ast.Subscription:
+		next := ec._Subscription(ctx, opCtx.Operation.SelectionSet)
+
+		var buf bytes.Buffer
+		return func(ctx context.Context) *graphql.Response {
+			buf.Reset()
+			data := next(ctx)
+
+			if data == nil {
+				return nil
+			}
 			data.MarshalGQL(&buf)
 
 			return &graphql.Response{
@@ -411,6 +429,14 @@ type PageInfo {
   startCursor: String
   "Pass it as ` + "`" + `after` + "`" + ` to get the next page; null on an empty page."
   endCursor: String
+}
+`, BuiltIn: false},
+	{Name: "../schema/subscription.graphql", Input: `"Live values, over a WebSocket (graphql-ws) or server-sent events (graphql-sse)."
+type Subscription {
+  "The post now, then again when its count changes or it is edited, at most once a second. Ends with NOT_FOUND unless the post is published."
+  postViewed(id: ID!): Post!
+  "The board now, then again when it changes, at most once a second. limit is 1 to 100."
+  rankingsChanged(period: Period!, limit: Int! = 10, tag: String): [RankingEntry!]!
 }
 `, BuiltIn: false},
 	{Name: "../schema/view.graphql", Input: `"Changes. Each field is charged to the rate limit."

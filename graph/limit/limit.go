@@ -122,11 +122,14 @@ func (g *Guard) Add(_ context.Context, query string, parsed *ast.QueryDocument) 
 
 // MutateOperationContext checks the operation's cost.
 func (g *Guard) MutateOperationContext(_ context.Context, op *graphql.OperationContext) *gqlerror.Error {
-	if g.plan(op).cost(op.Variables) > MaxCost {
+	if g.Cost(op) > MaxCost {
 		return refuse("cost", "the operation passes the cost limit of %d: ask for shorter lists or fewer fields", MaxCost)
 	}
 	return nil
 }
+
+// Cost returns the cost of a valid operation, in the units of MaxCost.
+func (g *Guard) Cost(op *graphql.OperationContext) int { return g.plan(op).cost(op.Variables) }
 
 // Charge returns what an operation takes from the rate limit: one for each
 // root field of a mutation, and one for anything else, a refused text included.

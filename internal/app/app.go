@@ -14,8 +14,10 @@ import (
 	"github.com/viewrank/viewrank/internal/comment"
 	"github.com/viewrank/viewrank/internal/config"
 	"github.com/viewrank/viewrank/internal/database"
+	"github.com/viewrank/viewrank/internal/gateway"
 	"github.com/viewrank/viewrank/internal/ratelimit"
 	"github.com/viewrank/viewrank/internal/view"
+	"github.com/viewrank/viewrank/internal/watch"
 	"github.com/viewrank/viewrank/ranking"
 )
 
@@ -27,6 +29,7 @@ type App struct {
 
 	services  graph.Services
 	gate      *access.Gate
+	api       *gateway.Gateway
 	presenter graph.Presenter
 	tokenPath string // of the admin token, if it is kept in data-dir
 	// life ends with Close, and with it all work that no request or job owns.
@@ -81,6 +84,7 @@ func (a *App) assemble(ctx context.Context) (err error) {
 		Boards:   board.NewService(a.Posts, a.Counter),
 		Comments: comment.NewService(a.DB, a.Clock),
 	}
+	a.services.Watch = watch.NewHub(a.Posts, a.services.Boards, a.Clock, a.Log)
 	a.registerMetrics()
 	if a.Handler, err = a.routes(); err != nil {
 		return err
@@ -110,5 +114,9 @@ func (a *App) Flush(ctx context.Context) error {
 // Close frees everything. It flushes nothing; Serve does that.
 func (a *App) Close() error {
 	a.end()
+	if a.api != nil {
+		a.api.Wait(context.Background())
+		a.services.Watch.Wait()
+	}
 	return a.Stores.Close()
 }

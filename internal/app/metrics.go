@@ -3,12 +3,16 @@ package app
 import (
 	"net/http"
 	"net/http/pprof"
+	"strconv"
+	"strings"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"github.com/viewrank/viewrank/internal/gateway"
 	"github.com/viewrank/viewrank/ranking"
 )
 
@@ -27,6 +31,8 @@ func (a *App) registerMetrics() {
 		func(s ranking.Stats) float64 { return float64(s.Backlog) })
 	gauge("viewrank_flush_age_seconds", "Time since SQL was last seen to catch up with Redis.",
 		func(s ranking.Stats) float64 { return a.Clock.Since(s.LastFlush).Seconds() })
+	factory.NewGaugeFunc(prometheus.GaugeOpts{Name: "viewrank_subscriptions", Help: "Open subscriptions, over WebSockets and server-sent events."},
+		func() float64 { return float64(a.services.Watch.Subscriptions()) })
 	counter("viewrank_redis_resets_total", "Losses of Redis that this server noticed.",
 		func(s ranking.Stats) int64 { return s.Resets })
 	counter("viewrank_board_rebuilds_total", "Loads of the boards from SQL by this server.",
@@ -54,6 +60,25 @@ func newRequestMetrics(registry prometheus.Registerer) requestMetrics {
 	}, []string{"endpoint", "code"})}
 }
 
+// wrap leaves out event streams, which last as long as their clients stay. A WebSocket counts as its handshake.
 func (m requestMetrics) wrap(endpoint string, next http.Handler) http.Handler {
-	return promhttp.InstrumentHandlerDuration(m.durations.MustCurryWith(prometheus.Labels{"endpoint": endpoint}), next)
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		began, answer := time.Now(), &statusWriter{w, http.StatusOK}
+		next.ServeHTTP(answer, r)
+		if !strings.HasPrefix(w.Header().Get("Content-Type"), gateway.EventStream) {
+			m.durations.WithLabelValues(endpoint, strconv.Itoa(answer.status)).Observe(time.Since(began).Seconds())
+		}
+	})
 }
+
+type statusWriter struct {
+	http.ResponseWriter
+	status int
+}
+
+func (w *statusWriter) WriteHeader(status int) {
+	w.status = status
+	w.ResponseWriter.WriteHeader(status)
+}
+
+func (w *statusWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }

@@ -21,11 +21,14 @@ func (a *App) routes() (http.Handler, error) {
 		ExposedHeaders: []string{"ETag", "RateLimit-Limit", "RateLimit-Remaining", "RateLimit-Reset", "Retry-After"},
 		MaxAge:         int((24 * time.Hour).Seconds()),
 	})
-	api := gateway.New(gateway.Config{Schema: graph.NewSchema(a.services), Gate: a.gate, Presenter: a.presenter, Tracing: a.Tracing})
+	a.api = gateway.New(gateway.Config{
+		Schema: graph.NewSchema(a.services), Gate: a.gate, Presenter: a.presenter, Tracing: a.Tracing,
+		Clock: a.Clock, Life: a.life, OriginAllowed: origins.OriginAllowed, MaxOpen: gateway.MaxOpenFor(a.Settings.RateLimit),
+	})
 	measure := newRequestMetrics(a.metrics)
 
 	mux := http.NewServeMux()
-	mux.Handle("/graphql", measure.wrap("graphql", origins.Handler(api)))
+	mux.Handle("/graphql", measure.wrap("graphql", origins.Handler(a.api)))
 	beacon := origins.Handler(&web.Beacon{Gate: a.gate, Origins: origins, Views: a.services.Views, Explain: a.presenter.Public})
 	mux.Handle("POST /beacon", measure.wrap("beacon", beacon))
 	mux.Handle("OPTIONS /beacon", origins.Handler(http.NotFoundHandler())) // a reader's token needs a preflight

@@ -52,6 +52,7 @@ func (a *App) Serve(ctx context.Context) error {
 	if public.Shutdown(requestsCtx) != nil {
 		_ = public.Close()
 	}
+	a.api.Wait(requestsCtx)
 	stopJobs()
 	jobs.Wait()
 	flushCtx, cancelFlush := context.WithTimeout(afterwards, flushGrace)

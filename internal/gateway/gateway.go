@@ -1,19 +1,23 @@
-// Package gateway serves GraphQL over HTTP.
+// Package gateway serves GraphQL over HTTP, server-sent events and WebSockets.
 //
-// Every request is charged to the rate limit before anything runs, also when its
+// Every operation is charged to the rate limit before anything runs, also when its
 // token or its document is wrong. Identical anonymous queries share one execution,
 // and join only one that has not started, so no answer is older than its request.
+// Identical anonymous subscriptions share the execution of each event after their first.
 package gateway
 
 import (
 	"cmp"
 	"context"
 	"net/http"
+	"strings"
+	"sync"
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/99designs/gqlgen/graphql/executor"
 	"github.com/99designs/gqlgen/graphql/handler/extension"
+	"github.com/jonboulle/clockwork"
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
@@ -37,6 +41,13 @@ type Config struct {
 	Gate      *access.Gate
 	Presenter graph.Presenter
 	Tracing   *telemetry.Tracing
+	Clock     clockwork.Clock
+	// Life ends every stream when it ends.
+	Life context.Context
+	// OriginAllowed says whether a page of another origin may open a WebSocket.
+	OriginAllowed func(*http.Request) bool
+	// MaxOpen bounds the subscriptions of a client address, and also its WebSockets. 0 does not.
+	MaxOpen int
 }
 
 // Gateway is the handler of /graphql.
@@ -45,11 +56,21 @@ type Gateway struct {
 	guard  *limit.Guard
 	gate   *access.Gate
 	shared sharing
+
+	clock                  clockwork.Clock
+	life                   context.Context
+	originAllowed          func(*http.Request) bool
+	subscriptions, sockets *quota
+	sessions               sync.WaitGroup
 }
 
 // New returns a Gateway.
 func New(config Config) *Gateway {
-	g := &Gateway{exec: executor.New(config.Schema), guard: limit.New(config.Schema.Schema()), gate: config.Gate}
+	g := &Gateway{
+		exec: executor.New(config.Schema), guard: limit.New(config.Schema.Schema()), gate: config.Gate,
+		clock: config.Clock, life: config.Life, originAllowed: config.OriginAllowed,
+		subscriptions: newQuota("subscriptions", config.MaxOpen), sockets: newQuota("WebSockets", config.MaxOpen),
+	}
 	g.exec.SetErrorPresenter(config.Presenter.Present)
 	g.exec.SetRecoverFunc(config.Presenter.Recover)
 	g.exec.SetQueryCache(g.guard)
@@ -61,42 +82,90 @@ func New(config Config) *Gateway {
 	return g
 }
 
+// Wait returns once every WebSocket has closed, which they do when Life ends, or when ctx ends.
+// An http.Server does not wait for them.
+func (g *Gateway) Wait(ctx context.Context) {
+	ctx, closed := context.WithCancel(ctx)
+	go func() {
+		g.sessions.Wait()
+		closed()
+	}()
+	<-ctx.Done()
+}
+
 func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	client, denied := g.gate.Identify(r)
 	// A reader who leaves the page at once is still counted, so a closed connection cancels nothing.
 	ctx := graphql.StartOperationTrace(access.With(context.WithoutCancel(r.Context()), client))
-	g.answer(ctx, w, r, client, denied).write(w, r)
+	var answer *reply
+	switch {
+	case denied != nil:
+		answer = g.refuseProblem(ctx, cmp.Or(g.gate.Charge(ctx, client, 1, w.Header()), denied))
+	case r.Method == http.MethodGet && strings.EqualFold(r.Header.Get("Upgrade"), "websocket"):
+		answer = g.upgrade(ctx, w, r, client)
+	default:
+		answer = g.answer(ctx, w, r, client)
+	}
+	if answer != nil {
+		answer.write(w, r)
+	}
 }
 
-func (g *Gateway) answer(ctx context.Context, w http.ResponseWriter, r *http.Request, client *access.Client, denied error) *reply {
-	var (
-		request request
-		op      *graphql.OperationContext
-		invalid gqlerror.List
-		unread  *refusal
-	)
-	if denied == nil {
-		if request, unread = readRequest(w, r, client.Trusted()); unread == nil {
-			op, invalid = g.exec.CreateOperationContext(ctx, &request.params)
-		}
-	}
-	if err := cmp.Or(g.gate.Charge(ctx, client, g.guard.Charge(op), w.Header()), denied); err != nil {
-		return g.refuse(ctx, problem.CodeOf(err).Status(), err)
-	}
+// answer returns nil if it has answered with a stream.
+func (g *Gateway) answer(ctx context.Context, w http.ResponseWriter, r *http.Request, client *access.Client) *reply {
+	request, unread := readRequest(w, r, client.Trusted())
+	op, refused := g.admit(ctx, &request, unread, w.Header())
 	switch {
-	case unread != nil:
-		return g.refuse(ctx, unread.status, unread.err)
-	case invalid != nil:
-		return newReply(statusOfInvalid, g.exec.DispatchError(graphql.WithOperationContext(ctx, op), limit.CutErrors(invalid)))
-	case op.Operation.Operation == ast.Subscription:
-		return g.refuse(ctx, http.StatusBadRequest, problem.New(problem.BadInput, "a subscription needs a WebSocket, or Accept: text/event-stream"))
+	case refused != nil:
+		return refused
 	case op.Operation.Operation == ast.Mutation && r.Method != http.MethodPost:
 		w.Header().Set("Allow", "POST")
 		return g.refuse(ctx, http.StatusMethodNotAllowed, problem.New(problem.BadInput, "a mutation needs POST"))
-	case op.Operation.Operation == ast.Query && (client.Role == auth.Anonymous || client.Role == auth.Server):
-		return g.shared.do(ctx, request.raw, op)
+	case op.Operation.Operation != ast.Subscription:
+		return g.run(ctx, request.raw, op)
+	case !acceptsEvents(r):
+		return g.refuseProblem(ctx, problem.New(problem.BadInput, "a subscription needs a WebSocket, or Accept: text/event-stream"))
+	}
+	release, err := g.hold(client, op, len(request.raw))
+	if err != nil {
+		return g.refuseProblem(ctx, err)
+	}
+	defer release()
+	g.serveEvents(ctx, w, r, op)
+	return nil
+}
+
+// admit checks a request and charges it, whatever its transport. It returns the operation, or the reply that refuses it.
+func (g *Gateway) admit(ctx context.Context, request *request, unread *refusal, header http.Header) (*graphql.OperationContext, *reply) {
+	var (
+		op      *graphql.OperationContext
+		invalid gqlerror.List
+	)
+	if unread == nil {
+		op, invalid = g.exec.CreateOperationContext(ctx, &request.params)
+	}
+	switch err := g.gate.Charge(ctx, access.From(ctx), g.guard.Charge(op), header); {
+	case err != nil:
+		return nil, g.refuseProblem(ctx, err)
+	case unread != nil:
+		return nil, g.refuse(ctx, unread.status, unread.err)
+	case invalid != nil:
+		return nil, newReply(statusOfInvalid, g.exec.DispatchError(graphql.WithOperationContext(ctx, op), limit.CutErrors(invalid)))
+	}
+	return op, nil
+}
+
+// run answers a query or a mutation. ctx must not be cancellable.
+func (g *Gateway) run(ctx context.Context, raw []byte, op *graphql.OperationContext) *reply {
+	if op.Operation.Operation == ast.Query && isPublic(access.From(ctx)) {
+		return g.shared.do(ctx, raw, op)
 	}
 	return g.execute(ctx, op)
+}
+
+// isPublic reports whether a client reads just what everyone may.
+func isPublic(client *access.Client) bool {
+	return client.Role == auth.Anonymous || client.Role == auth.Server
 }
 
 func (g *Gateway) execute(ctx context.Context, op *graphql.OperationContext) *reply {
@@ -116,4 +185,8 @@ func (g *Gateway) execute(ctx context.Context, op *graphql.OperationContext) *re
 
 func (g *Gateway) refuse(ctx context.Context, status int, err error) *reply {
 	return newReply(status, g.exec.DispatchError(ctx, gqlerror.List{gqlerror.Wrap(err)}))
+}
+
+func (g *Gateway) refuseProblem(ctx context.Context, err error) *reply {
+	return g.refuse(ctx, problem.CodeOf(err).Status(), err)
 }

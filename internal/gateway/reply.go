@@ -23,25 +23,31 @@ const (
 
 // reply is a finished answer. Many requests may send the same one.
 type reply struct {
-	status int
-	body   []byte
-	failed bool
+	status  int
+	body    []byte
+	errors  []byte // the JSON list in body, if it has one
+	hasData bool   // false if the operation did not run
 }
 
 func newReply(status int, response *graphql.Response) *reply {
 	body := append(make([]byte, 0, len(response.Data)+10), '{')
+	var errors []byte
 	if len(response.Errors) > 0 {
-		errors, _ := json.Marshal(limit.CutErrors(response.Errors)) //nolint:errchkjson // They hold only strings and numbers.
+		errors, _ = json.Marshal(limit.CutErrors(response.Errors)) //nolint:errchkjson // They hold only strings and numbers.
 		body = append(append(append(body, `"errors":`...), errors...), ',')
 	}
 	if response.Data != nil {
 		body = append(append(append(body, `"data":`...), response.Data...), ',')
 	}
 	body[len(body)-1] = '}'
-	return &reply{status, body, len(response.Errors) > 0}
+	return &reply{status, body, errors, response.Data != nil}
 }
 
 func (p *reply) write(w http.ResponseWriter, r *http.Request) {
+	if (p.status == http.StatusOK || p.status == statusOfInvalid) && wantsEvents(r) {
+		newEventWriter(w).finish(p)
+		return
+	}
 	header, status := w.Header(), p.status
 	modern := strings.Contains(r.Header.Get("Accept"), graphQLResponse)
 	switch {
@@ -77,7 +83,7 @@ func (p *reply) write(w http.ResponseWriter, r *http.Request) {
 // has this answer already. Counts are live, so a cache must always ask again.
 func (p *reply) unchanged(header http.Header, r *http.Request) bool {
 	header.Add("Vary", "Accept, Authorization")
-	if p.failed {
+	if p.errors != nil {
 		header.Set("Cache-Control", "no-store")
 		return false
 	}

@@ -39,27 +39,34 @@ func refusalOf(status int, format string, args ...any) *refusal {
 func readRequest(w http.ResponseWriter, r *http.Request, trusted bool) (req request, refused *refusal) {
 	switch r.Method {
 	case http.MethodPost:
-		req, refused = readPost(w, r, trusted)
+		return readPost(w, r, trusted)
 	case http.MethodGet, http.MethodHead:
-		req, refused = readGet(r)
+		return readGet(r)
 	default:
 		w.Header().Set("Allow", "GET, POST")
 		return req, refusalOf(http.StatusMethodNotAllowed, "use GET or POST")
 	}
-	if refused == nil && req.params.Query == "" && req.params.Extensions["persistedQuery"] == nil {
-		refused = refusalOf(http.StatusBadRequest, "query is missing; to try the API, open /playground")
+}
+
+func largestBody(trusted bool) int64 {
+	if trusted {
+		return maxTrustedBody
 	}
-	return req, refused
+	return maxBody
+}
+
+func (r *request) checkQuery() *refusal {
+	if r.params.Query == "" && r.params.Extensions["persistedQuery"] == nil {
+		return refusalOf(http.StatusBadRequest, "query is missing; to try the API, open /playground")
+	}
+	return nil
 }
 
 func readPost(w http.ResponseWriter, r *http.Request, trusted bool) (req request, refused *refusal) {
 	if !isJSON(r.Header.Get("Content-Type")) {
 		return req, refusalOf(http.StatusUnsupportedMediaType, "Content-Type must be application/json, in UTF-8")
 	}
-	most := int64(maxBody)
-	if trusted {
-		most = maxTrustedBody
-	}
+	most := largestBody(trusted)
 	var err error
 	if r.ContentLength <= most {
 		// A declared length is believed only so far, or idle connections could reserve much memory.
@@ -74,6 +81,12 @@ func readPost(w http.ResponseWriter, r *http.Request, trusted bool) (req request
 	if err != nil {
 		return req, refusalOf(http.StatusBadRequest, "the body could not be read")
 	}
+	return decodeRequest("the body", req.raw)
+}
+
+// decodeRequest reads a request from JSON, which what names in an error.
+func decodeRequest(what string, raw []byte) (req request, refused *refusal) {
+	req.raw = raw
 	var fields struct {
 		Query         string         `json:"query"`
 		OperationName string         `json:"operationName"`
@@ -81,10 +94,10 @@ func readPost(w http.ResponseWriter, r *http.Request, trusted bool) (req request
 		Extensions    map[string]any `json:"extensions"`
 	}
 	if err := json.Unmarshal(req.raw, &fields); err != nil {
-		return req, notJSON("the body", err)
+		return req, notJSON(what, err)
 	}
 	req.params = graphql.RawParams{Query: fields.Query, OperationName: fields.OperationName, Variables: fields.Variables, Extensions: fields.Extensions}
-	return req, nil
+	return req, req.checkQuery()
 }
 
 func isJSON(contentType string) bool {
@@ -110,7 +123,7 @@ func readGet(r *http.Request) (req request, refused *refusal) {
 			}
 		}
 	}
-	return req, nil
+	return req, req.checkQuery()
 }
 
 func notJSON(what string, err error) *refusal {

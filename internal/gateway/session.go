@@ -1,0 +1,265 @@
+package gateway
+
+import (
+	"cmp"
+	"context"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/coder/websocket"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/viewrank/viewrank/internal/access"
+	"github.com/viewrank/viewrank/internal/problem"
+)
+
+const (
+	subprotocol = "graphql-transport-ws"
+	initTimeout = 10 * time.Second
+	// maxInit is the largest message before a session is acknowledged: room for the longest token.
+	maxInit = 16 << 10
+	maxID   = 256
+)
+
+// The close codes of graphql-transport-ws.
+const (
+	closeBadRequest   websocket.StatusCode = 4400
+	closeUnauthorized websocket.StatusCode = 4401
+	closeForbidden    websocket.StatusCode = 4403
+	closeSubprotocol  websocket.StatusCode = 4406
+	closeInitTimeout  websocket.StatusCode = 4408
+	closeDuplicateID  websocket.StatusCode = 4409
+	closeSecondInit   websocket.StatusCode = 4429
+)
+
+// session speaks graphql-transport-ws on one socket. gqlgen's own transport would
+// execute each subscriber's selection by itself, and charge no refused document.
+type session struct {
+	gateway *Gateway
+	socket
+
+	// Only the goroutine that reads uses these.
+	client        access.Client
+	authorization string
+	acknowledged  bool
+
+	mu         sync.Mutex
+	operations map[string]*operation // by id
+	draining   bool
+	running    sync.WaitGroup
+}
+
+// operation is one that has been started on a session.
+type operation struct {
+	id     string
+	cancel context.CancelFunc
+}
+
+type message struct {
+	Type    string         `json:"type"`
+	ID      string         `json:"id"`
+	Payload jsontext.Value `json:"payload"`
+}
+
+// violation is why a session is closed.
+type violation struct {
+	code   websocket.StatusCode
+	reason string
+}
+
+func (s *session) run(ctx context.Context) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer s.drain()
+	defer cancel()
+	defer s.close(websocket.StatusNormalClosure, "")
+	if s.conn.Subprotocol() != subprotocol {
+		s.close(closeSubprotocol, "the subprotocol must be "+subprotocol)
+		return
+	}
+	defer context.AfterFunc(s.gateway.life, func() {
+		cancel()
+		s.drain()
+		s.close(websocket.StatusGoingAway, "the server is stopping")
+	})()
+	s.gateway.keepAlive(ctx, s.drop, s.ping)
+	s.conn.SetReadLimit(maxInit)
+	waiting := s.gateway.clock.AfterFunc(initTimeout, func() { s.close(closeInitTimeout, "connection_init did not come in time") })
+	defer waiting.Stop()
+	for {
+		text, err := s.read()
+		if err != nil {
+			return
+		}
+		if v := s.handle(ctx, text, waiting.Stop); v != nil {
+			s.close(v.code, v.reason)
+			return
+		}
+	}
+}
+
+// drain starts no more operations, and waits for those that run.
+func (s *session) drain() {
+	s.mu.Lock()
+	s.draining = true
+	s.mu.Unlock()
+	s.running.Wait()
+}
+
+func (s *session) handle(ctx context.Context, text []byte, stopWaiting func() bool) *violation {
+	var m message
+	if json.Unmarshal(text, &m) != nil {
+		return &violation{closeBadRequest, "a message must be a JSON object, with text as its type and id"}
+	}
+	switch m.Type {
+	case "connection_init":
+		stopWaiting()
+		return s.initialise(ctx, m.Payload)
+	case "subscribe":
+		return s.subscribe(ctx, m)
+	case "complete":
+		s.mu.Lock()
+		op := s.operations[m.ID]
+		delete(s.operations, m.ID)
+		s.mu.Unlock()
+		if op != nil {
+			op.cancel()
+		}
+	case "ping":
+		_ = s.write([]byte(`{"type":"pong"}`))
+	case "pong":
+	default:
+		return &violation{closeBadRequest, "unknown type of message"}
+	}
+	return nil
+}
+
+func (s *session) initialise(ctx context.Context, payload jsontext.Value) *violation {
+	if s.acknowledged {
+		return &violation{closeSecondInit, "connection_init was sent twice"}
+	}
+	// GraphiQL and some other clients put the token under "headers".
+	var params struct {
+		Authorization string `json:"authorization,case:ignore"`
+		Headers       struct {
+			Authorization string `json:"authorization,case:ignore"`
+		} `json:"headers"`
+	}
+	if payload != nil && json.Unmarshal(payload, &params) != nil {
+		return &violation{closeBadRequest, "the payload of connection_init must be an object, with text as its Authorization"}
+	}
+	s.authorization = cmp.Or(params.Authorization, params.Headers.Authorization, s.authorization)
+	if v := s.authenticate(ctx); v != nil {
+		return v
+	}
+	s.acknowledged, s.operations = true, map[string]*operation{}
+	s.conn.SetReadLimit(largestBody(s.client.Trusted()))
+	_ = s.write([]byte(`{"type":"connection_ack"}`))
+	return nil
+}
+
+// authenticate is repeated for each operation, since a token may expire while its socket is open.
+func (s *session) authenticate(ctx context.Context) *violation {
+	gate := s.gateway.gate
+	var denied error
+	if s.client.Caller, denied = gate.Auth.Authenticate(ctx, s.authorization); denied == nil {
+		return nil
+	}
+	err := cmp.Or(gate.Charge(ctx, &s.client, 1, nil), denied)
+	code := websocket.StatusTryAgainLater
+	if problem.CodeOf(err) == problem.Unauthenticated {
+		code = closeForbidden
+	}
+	const maxReason = 123 // what a close frame holds
+	reason := string(problem.CodeOf(err)) + ": " + err.Error()
+	return &violation{code, strings.ToValidUTF8(reason[:min(len(reason), maxReason)], "")}
+}
+
+func (s *session) subscribe(ctx context.Context, m message) *violation {
+	switch {
+	case !s.acknowledged:
+		return &violation{closeUnauthorized, "send connection_init first"}
+	case m.ID == "" || len(m.ID) > maxID:
+		return &violation{closeBadRequest, "an id must be 1 to 256 bytes long"}
+	}
+	if v := s.authenticate(ctx); v != nil {
+		return v
+	}
+	client := s.client
+	ctx, cancel := context.WithCancel(graphql.StartOperationTrace(access.With(ctx, &client)))
+	started := &operation{m.ID, cancel}
+
+	s.mu.Lock()
+	duplicate, draining := s.operations[m.ID] != nil, s.draining
+	if !duplicate && !draining {
+		s.operations[m.ID] = started
+		s.running.Add(1)
+	}
+	s.mu.Unlock()
+	switch {
+	case duplicate:
+		return &violation{closeDuplicateID, "an operation with this id is still running"}
+	case !draining:
+		s.start(ctx, started, m.Payload)
+	}
+	return nil
+}
+
+// start admits an operation before the next message is read, so a client that sends too fast has to wait.
+func (s *session) start(ctx context.Context, started *operation, payload []byte) {
+	g, client, lasting := s.gateway, access.From(ctx), context.WithoutCancel(ctx)
+	request, unread := decodeRequest("the payload", payload)
+	op, refused := g.admit(lasting, &request, unread, nil)
+	if refused != nil {
+		s.finish(started, refused)
+		return
+	}
+	release, err := g.hold(client, op, len(payload))
+	if err != nil {
+		s.finish(started, g.refuseProblem(ctx, err))
+		return
+	}
+	go func() {
+		var last *reply
+		if op.Operation.Operation == ast.Subscription {
+			last = g.follow(ctx, op, func(event *reply) error { return s.send("next", started.id, event.body) })
+		} else {
+			last = g.run(lasting, request.raw, op)
+		}
+		release()
+		s.finish(started, last)
+	}()
+}
+
+// finish frees an operation's id, and sends its last reply unless it has none or the client has completed it.
+func (s *session) finish(op *operation, last *reply) {
+	defer s.running.Done()
+	defer op.cancel()
+	s.mu.Lock()
+	wanted := s.operations[op.id] == op
+	if wanted {
+		delete(s.operations, op.id)
+	}
+	s.mu.Unlock()
+	switch {
+	case !wanted || last == nil:
+	case !last.hasData:
+		_ = s.send("error", op.id, last.errors)
+	case s.send("next", op.id, last.body) == nil:
+		_ = s.send("complete", op.id, nil)
+	}
+}
+
+// send does not go through json.Marshal, which would check a shared payload once for each subscriber.
+func (s *session) send(kind, id string, payload []byte) error {
+	text := make([]byte, 0, len(payload)+len(id)+48)
+	text = append(append(append(text, `{"type":"`...), kind...), `","id":`...)
+	text, _ = jsontext.AppendQuote(text, id) // it was read from JSON
+	if payload != nil {
+		text = append(append(text, `,"payload":`...), payload...)
+	}
+	return s.write(append(text, '}'))
+}
