@@ -17,6 +17,9 @@ func (a *App) jobs() []scheduler.Job {
 			scheduler.Job{Name: "reload", Every: time.Minute, Wake: upkeep.ReloadNow, Run: upkeep.Reload},
 		)
 	}
+	if a.demo != nil {
+		jobs = append(jobs, a.demoJob())
+	}
 	for i, job := range jobs {
 		jobs[i].Run = a.Tracing.Job(job.Name, job.Run)
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/viewrank/viewrank/internal/cache"
 	"github.com/viewrank/viewrank/internal/config"
 	"github.com/viewrank/viewrank/internal/database"
+	"github.com/viewrank/viewrank/internal/demo"
 	"github.com/viewrank/viewrank/internal/lock"
 	"github.com/viewrank/viewrank/internal/post"
 	"github.com/viewrank/viewrank/internal/redisconn"
@@ -44,6 +45,7 @@ type Stores struct {
 	Counter  *ranking.Service
 
 	site    *ent.Site
+	demo    *demo.Site // nil unless this is the demo
 	cache   cache.Env
 	metrics *prometheus.Registry
 }
@@ -52,7 +54,11 @@ type Stores struct {
 // Redis that is down does not stop it; one that another site uses does.
 func OpenStores(ctx context.Context, settings config.Settings, env Env) (*Stores, error) {
 	s := &Stores{Env: env, Settings: settings.Effective(), metrics: prometheus.NewRegistry()}
-	if err := s.open(ctx); err != nil {
+	err := s.open(ctx)
+	if err == nil && settings.Demo {
+		err = s.seedDemo(ctx, settings)
+	}
+	if err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
