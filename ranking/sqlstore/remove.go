@@ -13,6 +13,9 @@ import (
 // Remove implements ranking.Remover.
 func (s *Store) Remove(ctx context.Context, posts []int64) error {
 	return s.change(ctx, 0, func(tx *ent.Client) error {
+		if err := forgetImports(ctx, tx, posts); err != nil {
+			return err
+		}
 		counted, err := tx.ViewCount.Query().Where(viewcount.IDIn(posts...)).IDs(ctx)
 		if err != nil || len(counted) == 0 {
 			return err

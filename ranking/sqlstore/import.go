@@ -1,0 +1,207 @@
+package sqlstore
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/viewrank/viewrank/ent"
+	"github.com/viewrank/viewrank/ent/importedday"
+	"github.com/viewrank/viewrank/ent/importedtotal"
+	"github.com/viewrank/viewrank/internal/database"
+	"github.com/viewrank/viewrank/ranking"
+)
+
+// Imported is all that a file says of one post. Each amount replaces the one
+// imported before, beside the views counted here.
+type Imported struct {
+	Post     int64
+	Days     []ranking.Amount // each day once
+	Total    int64
+	HasTotal bool
+	// Own amounts came from this site and include the views counted here, so
+	// they only make up what is missing.
+	Own bool
+}
+
+// ImportEffect is how far an import moves the posts' counts.
+type ImportEffect struct {
+	Raised, Lowered int64 // views
+}
+
+// Import stores the posts' amounts in one transaction, and skips posts that no
+// longer exist. It leaves trends and the ledger's version alone: call
+// RaiseVersion after the last part of a file.
+func (s *Store) Import(ctx context.Context, posts []Imported, dryRun bool) (ImportEffect, error) {
+	plan := &importPlan{}
+	var err error
+	if dryRun {
+		err = s.db.Snapshot(ctx, func(tx *ent.Client) error { return plan.make(ctx, tx, posts) })
+	} else {
+		err = s.change(ctx, 0, func(tx *ent.Client) error {
+			if err := plan.make(ctx, tx, posts); err != nil {
+				return err
+			}
+			return s.writeImport(ctx, tx, plan)
+		})
+	}
+	return plan.effect, err
+}
+
+// importedTotal is a post's row of imported_totals.
+type importedTotal struct{ total, dated int64 }
+
+func (t importedTotal) views() int64   { return max(t.total, t.dated) }
+func (t importedTotal) undated() int64 { return t.views() - t.dated }
+
+// importPlan is the writes that take the stored amounts to a file's.
+type importPlan struct {
+	effect ImportEffect
+
+	amounts               []ranking.Amount // differences
+	days, totals, undated []int64          // rows, as writeImport names their columns
+}
+
+// importState is what is stored of the posts and days that a file names.
+type importState struct {
+	views        map[int64]int64 // of the posts that exist
+	totals       map[int64]importedTotal
+	importedDays map[int64]int64 // by importedDayID
+	storedDays   map[int64]int64 // by rollupID; read only for the site's own amounts
+}
+
+func importedDayID(post int64, day ranking.Day) int64 { return post<<dayBits | int64(day) }
+
+func dayRollupID(amount ranking.Amount) int64 {
+	return rollupID(ranking.Board{Period: ranking.Daily, Start: amount.Day}, amount.Post)
+}
+
+func (p *importPlan) make(ctx context.Context, tx *ent.Client, posts []Imported) error {
+	state, err := readImportState(ctx, tx, posts)
+	if err != nil {
+		return err
+	}
+	for _, post := range posts {
+		if _, exists := state.views[post.Post]; exists {
+			p.addPost(state, post)
+		}
+	}
+	return nil
+}
+
+func readImportState(ctx context.Context, tx *ent.Client, posts []Imported) (state importState, err error) {
+	state = importState{views: map[int64]int64{}, totals: map[int64]importedTotal{}}
+	ids := make([]int64, len(posts))
+	for i, post := range posts {
+		ids[i] = post.Post
+	}
+	for chunk := range slices.Chunk(ids, rowsPerStatement) {
+		var post, views int64
+		var t importedTotal
+		err := database.Each(ctx, tx, "SELECT p.id, COALESCE(c.views, 0), COALESCE(i.total, 0), COALESCE(i.dated, 0) FROM posts p "+
+			"LEFT JOIN view_counts c ON c.id = p.id LEFT JOIN imported_totals i ON i.id = p.id WHERE p.id IN ("+database.List(chunk)+")",
+			func() { state.views[post], state.totals[post] = views, t }, &post, &views, &t.total, &t.dated)
+		if err != nil {
+			return state, err
+		}
+	}
+
+	var imported, stored []int64
+	for _, post := range posts {
+		for _, day := range post.Days {
+			if state.totals[post.Post].dated > 0 {
+				imported = append(imported, importedDayID(day.Post, day.Day))
+			}
+			if post.Own {
+				stored = append(stored, dayRollupID(day))
+			}
+		}
+	}
+	if state.importedDays, err = viewsByID(ctx, tx, "imported_days", imported); err != nil {
+		return state, err
+	}
+	state.storedDays, err = viewsByID(ctx, tx, "view_rollups", stored)
+	return state, err
+}
+
+func viewsByID(ctx context.Context, tx *ent.Client, table string, ids []int64) (map[int64]int64, error) {
+	found := make(map[int64]int64, len(ids))
+	for chunk := range slices.Chunk(ids, rowsPerStatement) {
+		var id, views int64
+		err := database.Each(ctx, tx, "SELECT id, views FROM "+table+" WHERE id IN ("+database.List(chunk)+")", func() { found[id] = views }, &id, &views)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return found, nil
+}
+
+func (p *importPlan) addPost(state importState, post Imported) {
+	before := state.totals[post.Post]
+	after := before
+	for _, day := range post.Days {
+		id := importedDayID(day.Post, day.Day)
+		change := day.Views - state.importedDays[id]
+		if post.Own {
+			change = max(0, day.Views-state.storedDays[dayRollupID(day)])
+		}
+		if change != 0 {
+			after.dated += change
+			p.amounts = append(p.amounts, ranking.Amount{Post: day.Post, Day: day.Day, Views: change})
+			p.days = append(p.days, id, state.importedDays[id]+change)
+		}
+	}
+
+	countedHere := state.views[post.Post] - before.views()
+	switch {
+	case !post.HasTotal:
+	case !post.Own:
+		after.total = post.Total
+	case post.Total > countedHere+after.views():
+		after.total = post.Total - countedHere
+	}
+	if after != before {
+		p.totals = append(p.totals, post.Post, after.total, after.dated)
+	}
+	if change := after.undated() - before.undated(); change != 0 {
+		p.undated = append(p.undated, post.Post, change, change)
+	}
+	p.effect.Raised += max(0, after.views()-before.views())
+	p.effect.Lowered += max(0, before.views()-after.views())
+}
+
+func (s *Store) writeImport(ctx context.Context, tx *ent.Client, plan *importPlan) error {
+	// Views that were read in 1970 weigh nothing in any trend.
+	if _, err := s.add(ctx, tx, plan.amounts, time.Unix(0, 0)); err != nil {
+		return err
+	}
+	for _, write := range []struct {
+		upsert
+		rows []int64
+	}{
+		{upsert{table: "view_counts", columns: []string{"id", "views", "undated"}, add: []string{"views", "undated"}}, plan.undated},
+		{upsert{table: "imported_days", columns: []string{"id", "views"}, set: []string{"views"}}, plan.days},
+		{upsert{table: "imported_totals", columns: []string{"id", "total", "dated"}, set: []string{"total", "dated"}}, plan.totals},
+	} {
+		if err := write.exec(ctx, tx, s.db.Dialect, write.rows); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// forgetImports drops what was imported for the posts.
+func forgetImports(ctx context.Context, tx *ent.Client, posts []int64) error {
+	imported, err := tx.ImportedTotal.Query().Where(importedtotal.IDIn(posts...)).IDs(ctx)
+	if err != nil || len(imported) == 0 {
+		return err
+	}
+	for _, post := range imported {
+		days := importedday.And(importedday.IDGTE(importedDayID(post, 0)), importedday.IDLT(importedDayID(post+1, 0)))
+		if _, err := tx.ImportedDay.Delete().Where(days).Exec(ctx); err != nil {
+			return err
+		}
+	}
+	_, err = tx.ImportedTotal.Delete().Where(importedtotal.IDIn(imported...)).Exec(ctx)
+	return err
+}
