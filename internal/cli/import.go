@@ -1,0 +1,162 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/viewrank/viewrank/internal/app"
+	"github.com/viewrank/viewrank/internal/importer"
+	"github.com/viewrank/viewrank/ranking"
+)
+
+type importCommand struct {
+	File string `arg:"" env:"-" help:"A CSV, TSV or JSON Lines file, or a Waline export. - is standard input."`
+
+	Create      bool   `env:"-" help:"Make the posts that are unknown, in place of skipping them."`
+	DryRun      bool   `env:"-" help:"Report what would change, and write nothing."`
+	Before      string `env:"-" placeholder:"YYYY-MM-DD" help:"Leave out dated rows from this day on, such as those that viewrank has counted too."`
+	StripPrefix string `env:"-" placeholder:"PATH" help:"A folder, such as /blog, that the file's paths have and the slugs lack."`
+	DateOrder   string `env:"-" enum:",dmy,mdy,ymd" default:"" placeholder:"ORDER" help:"How to read 03/04/2025: dmy, mdy or ymd."`
+	DecimalMark string `env:"-" enum:",point,comma" default:"" placeholder:"MARK" help:"point or comma. With comma, 1.234 is a thousand and more."`
+	List        uint   `env:"-" default:"30" help:"How many skipped names to list."`
+
+	PostColumn       string `env:"-" group:"Columns" placeholder:"NAME" help:"Slugs, paths or URLs."`
+	ExternalIDColumn string `env:"-" group:"Columns" placeholder:"NAME" help:"The posts' ids in the site's own CMS."`
+	ViewsColumn      string `env:"-" group:"Columns" placeholder:"NAME" help:"Numbers of views."`
+	DateColumn       string `env:"-" group:"Columns" placeholder:"NAME" help:"The day of the views. none reads every row as a total."`
+	TitleColumn      string `env:"-" group:"Columns" placeholder:"NAME" help:"Titles, for --create."`
+	AuthorColumn     string `env:"-" group:"Columns" placeholder:"NAME" help:"Authors, for --create."`
+	TagsColumn       string `env:"-" group:"Columns" placeholder:"NAME" help:"Tags, for --create."`
+	PublishedColumn  string `env:"-" group:"Columns" placeholder:"NAME" help:"Publication dates, for --create."`
+}
+
+func (c importCommand) Run(ctx context.Context, in *invocation) error {
+	options, err := c.options()
+	if err != nil {
+		return err
+	}
+	file := os.Stdin
+	if c.File != "-" {
+		if file, err = os.Open(c.File); err != nil {
+			return err
+		}
+		defer file.Close()
+	}
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	return in.withStores(ctx, func(stores *app.Stores) error {
+		line := in.newProgress()
+		options.Progress = func(step string, done, total int64) {
+			if total < done { // a pipe has no size
+				line.show("%s: %s", step, humanize.Bytes(uint64(done)))
+			} else {
+				line.show("%s: %d%%", step, 100*done/total)
+			}
+		}
+		site := importer.Site{DB: stores.DB, Store: stores.SQL, Posts: stores.Posts, Zone: stores.Counter.Zone(), Clock: stores.Clock}
+		report, err := importer.Run(ctx, site, importer.File{ReadSeeker: file, Size: info.Size()}, options)
+		line.clear()
+		if err != nil {
+			return fmt.Errorf("%s: %w", c.File, err)
+		}
+		c.sayRead(in, report)
+		c.saySkipped(in, report)
+		c.sayEffect(in, report)
+		return nil
+	})
+}
+
+func (c importCommand) options() (options importer.Options, err error) {
+	options = importer.Options{
+		Create: c.Create, DryRun: c.DryRun, StripPrefix: c.StripPrefix, DateOrder: c.DateOrder, DecimalMark: c.DecimalMark,
+		Columns: importer.ColumnNames{
+			Post: c.PostColumn, ExternalID: c.ExternalIDColumn, Views: c.ViewsColumn, Date: c.DateColumn,
+			Title: c.TitleColumn, Author: c.AuthorColumn, Tags: c.TagsColumn, Published: c.PublishedColumn,
+		},
+	}
+	if c.Before != "" {
+		if options.Before, err = ranking.ParseDay(c.Before); err != nil {
+			return options, fmt.Errorf("--before: %w", err)
+		}
+	}
+	return options, nil
+}
+
+func (c importCommand) sayRead(in *invocation, r *importer.Report) {
+	if r.Rows == 0 {
+		in.say("The file has no rows.")
+		return
+	}
+	in.say("Read %s: %s.", counted(r.Rows, "row"), strings.Join(r.Columns, ", "))
+	if r.TotalsRows > 0 {
+		in.say("Left out %s.", counted(r.TotalsRows, "totals row"))
+	}
+	if r.LateRows > 0 {
+		in.say("Left out %s from %s on.", counted(r.LateRows, "row"), c.Before)
+	}
+	if r.DatelessRows > 0 {
+		in.say("Took %s with an empty date for totals.", counted(r.DatelessRows, "row"))
+	}
+}
+
+func (c importCommand) saySkipped(in *invocation, r *importer.Report) {
+	if r.SkippedRows == 0 {
+		return
+	}
+	in.say("Skipped %s with %s:", counted(r.SkippedRows, "row"), counted(r.SkippedViews, "view"))
+	listed := r.Skipped[:min(c.List, uint(len(r.Skipped)))]
+	for _, s := range listed {
+		in.say("  %q: %s (%s; %s)", s.Name, s.Why, counted(s.Views, "view"), s.Place)
+	}
+	if more := len(r.Skipped) - len(listed); more > 0 {
+		in.say("  and %s; --list=%d shows them", counted(int64(more), "more name"), len(r.Skipped))
+	}
+	if r.Unlisted > 0 {
+		in.say("  and %s under too many names to keep", counted(r.Unlisted, "row"))
+	}
+	if slices.ContainsFunc(r.Skipped, func(s importer.Skipped) bool { return s.Why == importer.Unknown }) {
+		in.say("Pass --create to make the posts that are unknown.")
+	}
+}
+
+func (c importCommand) sayEffect(in *invocation, r *importer.Report) {
+	made, imported, change := "Made", "Imported", "Counts rose by %s"
+	if c.DryRun {
+		made, imported, change = "Would make", "Would import", "Counts would rise by %s"
+	}
+	if r.Created > 0 {
+		in.say("%s %s.", made, counted(r.Created, "post"))
+	}
+	if r.Days > 0 {
+		in.say("%s %s from %s to %s, in %s.", imported, counted(r.DatedViews, "view"), r.Span.From, r.Span.To, counted(r.Days, "daily amount"))
+	}
+	if r.Totals > 0 {
+		in.say("%s %s in %s.", imported, counted(r.TotalViews, "view"), counted(r.Totals, "undated total"))
+	}
+	if r.Own {
+		in.say("This site exported the file, so it only makes up views that are missing.")
+	}
+	change = fmt.Sprintf(change, counted(r.Raised, "view"))
+	if r.Lowered > 0 {
+		change += fmt.Sprintf(", less %s where an earlier import had more", humanize.Comma(r.Lowered))
+	}
+	in.say("%s, over %s.", change, counted(r.Posts, "post"))
+	if c.DryRun {
+		in.say("This was a dry run: nothing was written.")
+	}
+}
+
+// counted writes "1 row" or "1,234 rows".
+func counted(n int64, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return humanize.Comma(n) + " " + noun
+}

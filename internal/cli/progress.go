@@ -1,0 +1,42 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+	"github.com/mattn/go-isatty"
+)
+
+// progress keeps one line of a terminal up to date, once work has gone on for a moment.
+type progress struct {
+	terminal io.Writer // nil if there is none
+	clock    clockwork.Clock
+	shownAt  time.Time
+	width    int
+}
+
+func (in *invocation) newProgress() *progress {
+	p := &progress{clock: in.env.Clock, shownAt: in.env.Clock.Now()}
+	if file, ok := in.stderr.(*os.File); ok && isatty.IsTerminal(file.Fd()) {
+		p.terminal = file
+	}
+	return p
+}
+
+func (p *progress) show(format string, args ...any) {
+	if p.terminal == nil || p.clock.Since(p.shownAt) < 250*time.Millisecond {
+		return
+	}
+	line := fmt.Sprintf(format, args...)
+	_, _ = fmt.Fprintf(p.terminal, "\r%-*s", p.width, line)
+	p.shownAt, p.width = p.clock.Now(), len(line)
+}
+
+func (p *progress) clear() {
+	if p.width > 0 {
+		_, _ = fmt.Fprintf(p.terminal, "\r%*s\r", p.width, "")
+	}
+}

@@ -1,0 +1,162 @@
+package importer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/viewrank/viewrank/internal/sheet"
+	"github.com/viewrank/viewrank/ranking"
+)
+
+// undated stands for the day of a total.
+const undated ranking.Day = 0
+
+var totalLabels = []string{"total", "totals", "grandtotal", "subtotal", "sum", "gesamt", "summe", "gesamtsumme", "totalgénéral", "合计", "总计", "合計", "総計"}
+
+// pass is one reading of a file, and all that it has gathered.
+type pass struct {
+	site    Site
+	options Options
+	dates   *dateReader
+	posts   *matcher
+	stage   *stage
+
+	own     map[int64]bool // the posts whose rows this site exported
+	views   int64
+	doubted bool
+	bad     BadRowsError
+	skipped skipList
+	report  Report
+}
+
+func newPass(ctx context.Context, site Site, options Options, known *catalog, possible orders) (*pass, error) {
+	stage, err := openStage(ctx)
+	return &pass{
+		site: site, options: options, stage: stage, own: map[int64]bool{},
+		dates: newDateReader(site.Zone, site.Clock.Now(), possible), posts: newMatcher(known, options),
+		skipped: skipList{byName: map[string]*Skipped{}},
+	}, err
+}
+
+// read stages the file's amounts, and gathers its bad rows.
+func (p *pass) read(ctx context.Context, file File) error {
+	counted := &byteCounter{Reader: file}
+	return readRecords(counted, p.options.Columns, func(r *record) error {
+		if p.report.Rows++; p.report.Rows == 1 {
+			p.report.Columns = r.columns.describe()
+		}
+		if err := p.row(r); err != nil && (!p.doubted || !errors.Is(err, errAmbiguous)) {
+			p.doubted = p.doubted || errors.Is(err, errAmbiguous)
+			p.bad.add(r.place, err)
+		}
+		if p.report.Rows%rowsPerInsert != 0 {
+			return nil
+		}
+		p.options.Progress("Reading", counted.count, file.Size)
+		return errors.Join(ctx.Err(), p.stage.flush(ctx))
+	})
+}
+
+// row stages or skips a record, or says what is wrong with it.
+func (p *pass) row(r *record) error {
+	if p.isTotalsRow(r) {
+		p.report.TotalsRows++
+		return nil
+	}
+	if r.fault != nil {
+		return r.fault
+	}
+	day, views, err := p.amount(r)
+	if err != nil {
+		return err
+	}
+	n := name{slug: sheet.Unguard(r.cell(fieldPost)), externalID: sheet.Unguard(r.cell(fieldExternalID)), exact: r.columns.has(fieldOrigin)}
+	if !utf8.ValidString(n.slug) || !utf8.ValidString(n.externalID) {
+		return fmt.Errorf("%.60q %w", n.String(), errNotUTF8)
+	}
+	if p.options.Before != 0 && day >= p.options.Before {
+		p.report.LateRows++
+		return nil
+	}
+	id, why := p.posts.find(n)
+	if why != "" {
+		p.skipped.add(n.String(), why, r.place, views)
+		return nil
+	}
+	if planned := p.posts.plannedAs(id); planned != nil {
+		if err := p.describe(planned, r); err != nil {
+			return err
+		}
+	}
+	if p.views += views; p.views > maxFileViews {
+		p.views = 0
+		return fmt.Errorf("the views up to here add up to more than %d", int64(maxFileViews))
+	}
+	if day == undated && r.columns.has(fieldDate) && !n.exact {
+		p.report.DatelessRows++
+	}
+	if n.exact && r.cell(fieldOrigin) == sheet.Origin(id, p.posts.stored[id].created) {
+		p.own[id] = true
+	}
+	p.stage.add(id, day, views)
+	return nil
+}
+
+var errNotUTF8 = errors.New("is not UTF-8 text; save the file as UTF-8")
+
+func (p *pass) amount(r *record) (day ranking.Day, views int64, err error) {
+	count := fieldViews
+	if text := r.cell(fieldDate); text != "" {
+		if day, err = p.dates.day(text); err != nil {
+			return 0, 0, r.badCell(fieldDate, err)
+		}
+	} else if r.cell(fieldAllTime) != "" {
+		count = fieldAllTime
+	}
+	if r.cell(count) == "" {
+		return 0, 0, errors.New("the number of views is missing")
+	}
+	if views, err = parseCount(r.cell(count), p.decimalMark(r.columns)); err != nil {
+		return 0, 0, r.badCell(count, err)
+	}
+	return day, views, nil
+}
+
+func (r *record) badCell(f field, cause error) error {
+	return fmt.Errorf("%s %.60q %w", r.columns.header[r.columns.at[f]], r.cell(f), cause)
+}
+
+// isTotalsRow recognises a sum over all posts. It has no date, and in place of a
+// post it has a label, or a blank with the label in another cell.
+func (p *pass) isTotalsRow(r *record) bool {
+	isLabel := func(cell string) bool {
+		return cell != "" && len(cell) < 20 && !strings.Contains(cell, "/") && slices.Contains(totalLabels, nameKey(cell))
+	}
+	if date := r.cell(fieldDate); date != "" {
+		return isLabel(date)
+	}
+	who := name{slug: r.cell(fieldPost), externalID: r.cell(fieldExternalID)}.String()
+	switch {
+	case r.columns.has(fieldOrigin):
+		return false
+	case who == "":
+		return slices.ContainsFunc(r.cells, isLabel)
+	}
+	return isLabel(who) && (who != strings.ToLower(who) || p.posts.directory.BySlug(who) == 0)
+}
+
+type byteCounter struct {
+	io.Reader
+	count int64
+}
+
+func (c *byteCounter) Read(p []byte) (int, error) {
+	n, err := c.Reader.Read(p)
+	c.count += int64(n)
+	return n, err
+}
