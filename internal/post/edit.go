@@ -114,7 +114,8 @@ func (s *Service) Touch(ctx context.Context, ids []int64) error {
 	if err := s.directory.Touch(ctx, ids); err != nil {
 		return err
 	}
-	return s.counter.Announce(ctx, s.directory.Version())
+	s.announce(ctx, s.directory.Version())
+	return nil
 }
 
 // edit commits one revision, and makes it known before it is answered.
@@ -123,8 +124,13 @@ func (s *Service) edit(ctx context.Context, change func(*revision) error) error 
 	if err != nil {
 		return err
 	}
+	s.announce(ctx, version)
+	return s.directory.Sync(ctx)
+}
+
+// announce cannot fail an edit, which is already stored.
+func (s *Service) announce(ctx context.Context, version int64) {
 	if err := s.counter.Announce(ctx, version); err != nil {
 		s.log.Warn("other servers will see an edit only at their next flush", "error", err)
 	}
-	return s.directory.Sync(ctx)
 }
