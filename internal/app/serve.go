@@ -22,6 +22,10 @@ const (
 // Serve answers requests and runs the jobs until ctx ends. It then stops in the
 // order that loses nothing: requests, jobs, the queue, and a last flush.
 func (a *App) Serve(ctx context.Context) error {
+	watching, err := a.binlogJobs(ctx)
+	if err != nil {
+		return err
+	}
 	failed := make(chan error, 2)
 	if a.Settings.MetricsListen != "" {
 		private, _, err := a.listen(ctx, a.Settings.MetricsListen, a.MetricsHandler(), failed)
@@ -39,7 +43,7 @@ func (a *App) Serve(ctx context.Context) error {
 	afterwards := context.WithoutCancel(ctx)
 	jobsCtx, stopJobs := context.WithCancel(afterwards)
 	var jobs sync.WaitGroup
-	jobs.Go(func() { scheduler.New(a.Clock, a.Log, a.jobs()...).Run(jobsCtx) })
+	jobs.Go(func() { scheduler.New(a.Clock, a.Log, append(a.jobs(), watching...)...).Run(jobsCtx) })
 
 	select {
 	case <-ctx.Done():

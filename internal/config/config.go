@@ -31,6 +31,7 @@ type Settings struct {
 	RedisURL      string        `group:"Storage" placeholder:"URL" help:"redis://, rediss://, redis+sentinel:// or redis+cluster://. None by default."`
 	RedisPrefix   string        `default:"viewrank" group:"Storage" help:"Starts every Redis key."`
 	FlushInterval time.Duration `default:"10s" group:"Storage" help:"How often views move from Redis to SQL."`
+	WatchBinlog   bool          `group:"Storage" help:"Follow MySQL's binary log, so that rows changed straight in SQL show within a second, not a minute."`
 
 	Timezone             Zone          `default:"UTC" group:"Counting" help:"IANA zone in which days, weeks, months and years are cut."`
 	AcceptTimezoneChange bool          `group:"Counting" help:"Start even though stored views were dated in another zone."`
@@ -103,7 +104,7 @@ func (s *Settings) Effective() Settings {
 	effective := *s
 	if s.Demo {
 		effective.DataDir, effective.DatabaseURL, effective.RedisURL = filepath.Join(s.DataDir, "demo"), "", ""
-		effective.AcceptTimezoneChange = true
+		effective.AcceptTimezoneChange, effective.WatchBinlog = true, false
 	}
 	return effective
 }
