@@ -35,6 +35,9 @@ type commandLine struct {
 	Flush   flushCommand   `cmd:"" help:"Move the views that wait in Redis to SQL now."`
 	Rebuild rebuildCommand `cmd:"" help:"Load the boards in Redis again from SQL. No view is lost."`
 	Check   checkCommand   `cmd:"" help:"Compare totals, per-day rows and boards, and name any post that differs."`
+	Backup  backupCommand  `cmd:"" help:"Write all data to a file. Safe while servers run."`
+	Restore restoreCommand `cmd:"" help:"Fill an empty database from a backup."`
+	Health  healthCommand  `cmd:"" help:"Exit with 0 if the server at the listen address is ready."`
 }
 
 // invocation is what every command's Run is given.

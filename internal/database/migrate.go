@@ -20,6 +20,13 @@ var migrations embed.FS
 
 const versionTable = "viewrank_migrations"
 
+// Version returns the number of the last migration, which every open database has reached.
+func Version() int64 {
+	files, _ := migrations.ReadDir("migrations/sqlite") // embedded, and sorted by name
+	version, _ := goose.NumericComponent(files[len(files)-1].Name())
+	return version
+}
+
 // refuseForeignTables fails if a database that viewrank never migrated already
 // has a table under one of its names.
 func refuseForeignTables(ctx context.Context, db *sql.DB, listTables string) error {
