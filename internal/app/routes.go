@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"io"
 	"net/http"
 	"time"
@@ -35,7 +36,8 @@ func (a *App) routes() (http.Handler, error) {
 	mux.Handle("GET /badge.svg", measure.wrap("badge", &web.Badge{Gate: a.gate, Posts: a.Posts, Explain: a.presenter.Public}))
 	mux.HandleFunc("GET /livez", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
 	mux.HandleFunc("GET /readyz", a.ready)
-	return a.Tracing.Middleware(mux), nil
+	err := errors.Join(web.MountDashboard(mux), web.MountScript(mux), web.MountPlayground(mux, a.Settings.PlaygroundAssets))
+	return a.Tracing.Middleware(mux), err
 }
 
 // ready needs only SQL: without Redis the server still answers, and queues views.

@@ -36,11 +36,11 @@ func (b *Badge) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(r.Context(), storeTimeout)
 	defer cancel()
 	header := w.Header()
-	header.Set("Content-Type", "image/svg+xml")
+	header.Set("Content-Type", typeSVG)
 	header.Set("Content-Security-Policy", "default-src 'none'")
 	label, views, err := b.read(ctx, w, r)
 	if err == nil {
-		newFile(drawBadge(label, humanize.Comma(views), countColor), "image/svg+xml", revalidate).ServeHTTP(w, r)
+		newFile(drawBadge(label, humanize.Comma(views), countColor), typeSVG, revalidate).ServeHTTP(w, r)
 		return
 	}
 	// The error is an image too, since that is all that its reader sees.

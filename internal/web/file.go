@@ -2,6 +2,7 @@ package web
 
 import (
 	"bytes"
+	"embed"
 	"net/http"
 	"strconv"
 	"time"
@@ -11,6 +12,14 @@ import (
 
 // revalidate lets a cache keep an answer, but ask before each use.
 const revalidate = "no-cache"
+
+// Content types. Package mime would take them from the host's own tables.
+const (
+	typeHTML = "text/html; charset=utf-8"
+	typeCSS  = "text/css; charset=utf-8"
+	typeJS   = "text/javascript; charset=utf-8"
+	typeSVG  = "image/svg+xml"
+)
 
 // file is a finished answer with an ETag.
 type file struct {
@@ -29,4 +38,17 @@ func (f *file) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header.Set("Cache-Control", f.caching)
 	header.Set("ETag", f.etag)
 	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(f.body))
+}
+
+// eachFile visits the files of an embedded folder, by name.
+func eachFile(files embed.FS, folder string, visit func(name string, body []byte)) error {
+	entries, err := files.ReadDir(folder)
+	for _, entry := range entries {
+		body, err := files.ReadFile(folder + "/" + entry.Name())
+		if err != nil {
+			return err
+		}
+		visit(entry.Name(), body)
+	}
+	return err
 }

@@ -1,0 +1,112 @@
+package web_test
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/viewrank/viewrank/viewranktest"
+)
+
+// links returns the URLs that a page loads or leads to.
+func links(page string) (urls []string) {
+	for _, match := range regexp.MustCompile(`<(?:link|script|img|a)\b[^>]*? (?:src|href)="([^"]*)"`).FindAllStringSubmatch(page, -1) {
+		urls = append(urls, match[1])
+	}
+	return urls
+}
+
+func TestScriptIsUnderTwoKilobytesUncompressed(t *testing.T) {
+	t.Parallel()
+	reply := get(viewranktest.New(t, viewranktest.SQLAlone()), "/viewrank.js")
+	require.Equal(t, http.StatusOK, reply.Code)
+	assert.Less(t, reply.Body.Len(), 2000)
+	t.Logf("%d bytes", reply.Body.Len())
+}
+
+func TestDashboardLoadsOnlyItsOwnFilesByRelativeURLs(t *testing.T) {
+	t.Parallel()
+	s := viewranktest.New(t, viewranktest.SQLAlone())
+	page := get(s, "/")
+	assert.Contains(t, page.Header().Get("Content-Security-Policy"), "default-src 'none'")
+	urls := links(page.Body.String())
+	require.NotEmpty(t, urls)
+	for _, url := range urls {
+		assert.Equal(t, http.StatusOK, get(s, "/"+url).Code, url)
+	}
+	assert.Equal(t, http.StatusNotModified, get(s, "/", "If-None-Match", page.Header().Get("ETag")).Code)
+	assert.Equal(t, http.StatusNotFound, get(s, "/elsewhere").Code)
+}
+
+func TestPlaygroundExamplesWorkOnTheDemoAndOnAnEmptyStore(t *testing.T) {
+	t.Parallel()
+	empty, demo := viewranktest.New(t), viewranktest.New(t, viewranktest.SQLAlone(), viewranktest.Flags("--demo"))
+	var examples []string
+	list := regexp.MustCompile(`const examples = (.*);`).FindStringSubmatch(get(empty, "/playground").Body.String())
+	require.NotNil(t, list)
+	require.NoError(t, json.Unmarshal([]byte(list[1]), &examples))
+	require.Len(t, examples, 5)
+
+	for _, example := range examples {
+		assert.NotContains(t, firstResult(t, empty, example), `"errors"`, example)
+		assert.NotRegexp(t, `"errors"|null|\[\]`, firstResult(t, demo, example), example)
+	}
+}
+
+// firstResult sends any kind of operation as a stream, and returns its first result.
+func firstResult(t *testing.T, s *viewranktest.Server, query string) string {
+	t.Helper()
+	body, err := json.Marshal(map[string]string{"query": query})
+	require.NoError(t, err)
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, s.URL+"/graphql", bytes.NewReader(body))
+	require.NoError(t, err)
+	request.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"text/event-stream"}}
+	reply, err := http.DefaultClient.Do(request)
+	require.NoError(t, err)
+	defer reply.Body.Close()
+	for lines := bufio.NewScanner(reply.Body); lines.Scan(); {
+		if strings.Contains(lines.Text(), "{") {
+			return lines.Text()
+		}
+	}
+	require.Fail(t, "no result", query)
+	return ""
+}
+
+func TestPlaygroundPinsTheCDNsFiles(t *testing.T) {
+	t.Parallel()
+	page := get(viewranktest.New(t, viewranktest.SQLAlone()), "/playground").Body.String()
+	assert.Len(t, regexp.MustCompile(`"https://[^"]+" integrity="sha256-`).FindAllString(page, -1), 4)
+}
+
+func TestPlaygroundServesOnlyWhatItNeedsOfAFolder(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	_, err := viewranktest.Start(viewranktest.Flags("--playground-assets=" + dir))
+	require.ErrorContains(t, err, "playground-assets: ")
+	assert.ErrorContains(t, err, "graphiql.min.css")
+
+	for _, name := range []string{
+		"graphiql/graphiql.min.css", "graphiql/graphiql.min.js", "graphiql/package.json",
+		"react/umd/react.production.min.js", "react-dom/umd/react-dom.production.min.js",
+	} {
+		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700))
+		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(name), 0o600))
+	}
+	s := viewranktest.New(t, viewranktest.SQLAlone(), viewranktest.Flags("--playground-assets="+dir))
+	urls := links(get(s, "/playground").Body.String())
+	require.Len(t, urls, 5)
+	for _, url := range urls[1:] { // the first is the icon
+		assert.Equal(t, url, "playground/"+get(s, "/"+url).Body.String())
+	}
+	assert.Equal(t, http.StatusNotFound, get(s, "/playground/graphiql/package.json").Code)
+}
