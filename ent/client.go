@@ -31,6 +31,7 @@ import (
 	"github.com/viewrank/viewrank/ent/user"
 	"github.com/viewrank/viewrank/ent/viewcount"
 	"github.com/viewrank/viewrank/ent/viewday"
+	"github.com/viewrank/viewrank/ent/viewpending"
 	"github.com/viewrank/viewrank/ent/viewrollup"
 	"github.com/viewrank/viewrank/ent/viewwriter"
 
@@ -74,6 +75,8 @@ type Client struct {
 	ViewCount *ViewCountClient
 	// ViewDay is the client for interacting with the ViewDay builders.
 	ViewDay *ViewDayClient
+	// ViewPending is the client for interacting with the ViewPending builders.
+	ViewPending *ViewPendingClient
 	// ViewRollup is the client for interacting with the ViewRollup builders.
 	ViewRollup *ViewRollupClient
 	// ViewWriter is the client for interacting with the ViewWriter builders.
@@ -105,6 +108,7 @@ func (c *Client) init() {
 	c.User = NewUserClient(c.config)
 	c.ViewCount = NewViewCountClient(c.config)
 	c.ViewDay = NewViewDayClient(c.config)
+	c.ViewPending = NewViewPendingClient(c.config)
 	c.ViewRollup = NewViewRollupClient(c.config)
 	c.ViewWriter = NewViewWriterClient(c.config)
 }
@@ -215,6 +219,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		User:          NewUserClient(cfg),
 		ViewCount:     NewViewCountClient(cfg),
 		ViewDay:       NewViewDayClient(cfg),
+		ViewPending:   NewViewPendingClient(cfg),
 		ViewRollup:    NewViewRollupClient(cfg),
 		ViewWriter:    NewViewWriterClient(cfg),
 	}, nil
@@ -252,6 +257,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		User:          NewUserClient(cfg),
 		ViewCount:     NewViewCountClient(cfg),
 		ViewDay:       NewViewDayClient(cfg),
+		ViewPending:   NewViewPendingClient(cfg),
 		ViewRollup:    NewViewRollupClient(cfg),
 		ViewWriter:    NewViewWriterClient(cfg),
 	}, nil
@@ -285,7 +291,7 @@ func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
 		c.Catalog, c.Comment, c.DeletedPost, c.ImportedDay, c.ImportedTotal, c.Ledger,
 		c.ParkedCall, c.Post, c.PostTag, c.Sale, c.SaleOrder, c.Site, c.Tag, c.User,
-		c.ViewCount, c.ViewDay, c.ViewRollup, c.ViewWriter,
+		c.ViewCount, c.ViewDay, c.ViewPending, c.ViewRollup, c.ViewWriter,
 	} {
 		n.Use(hooks...)
 	}
@@ -297,7 +303,7 @@ func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
 		c.Catalog, c.Comment, c.DeletedPost, c.ImportedDay, c.ImportedTotal, c.Ledger,
 		c.ParkedCall, c.Post, c.PostTag, c.Sale, c.SaleOrder, c.Site, c.Tag, c.User,
-		c.ViewCount, c.ViewDay, c.ViewRollup, c.ViewWriter,
+		c.ViewCount, c.ViewDay, c.ViewPending, c.ViewRollup, c.ViewWriter,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -338,6 +344,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.ViewCount.mutate(ctx, m)
 	case *ViewDayMutation:
 		return c.ViewDay.mutate(ctx, m)
+	case *ViewPendingMutation:
+		return c.ViewPending.mutate(ctx, m)
 	case *ViewRollupMutation:
 		return c.ViewRollup.mutate(ctx, m)
 	case *ViewWriterMutation:
@@ -2635,6 +2643,139 @@ func (c *ViewDayClient) mutate(ctx context.Context, m *ViewDayMutation) (Value, 
 	}
 }
 
+// ViewPendingClient is a client for the ViewPending schema.
+type ViewPendingClient struct {
+	config
+}
+
+// NewViewPendingClient returns a client for the ViewPending from the given config.
+func NewViewPendingClient(c config) *ViewPendingClient {
+	return &ViewPendingClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `viewpending.Hooks(f(g(h())))`.
+func (c *ViewPendingClient) Use(hooks ...Hook) {
+	c.hooks.ViewPending = append(c.hooks.ViewPending, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `viewpending.Intercept(f(g(h())))`.
+func (c *ViewPendingClient) Intercept(interceptors ...Interceptor) {
+	c.inters.ViewPending = append(c.inters.ViewPending, interceptors...)
+}
+
+// Create returns a builder for creating a ViewPending entity.
+func (c *ViewPendingClient) Create() *ViewPendingCreate {
+	mutation := newViewPendingMutation(c.config, OpCreate)
+	return &ViewPendingCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of ViewPending entities.
+func (c *ViewPendingClient) CreateBulk(builders ...*ViewPendingCreate) *ViewPendingCreateBulk {
+	return &ViewPendingCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *ViewPendingClient) MapCreateBulk(slice any, setFunc func(*ViewPendingCreate, int)) *ViewPendingCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &ViewPendingCreateBulk{err: fmt.Errorf("calling to ViewPendingClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*ViewPendingCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &ViewPendingCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for ViewPending.
+func (c *ViewPendingClient) Update() *ViewPendingUpdate {
+	mutation := newViewPendingMutation(c.config, OpUpdate)
+	return &ViewPendingUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *ViewPendingClient) UpdateOne(_m *ViewPending) *ViewPendingUpdateOne {
+	mutation := newViewPendingMutation(c.config, OpUpdateOne, withViewPending(_m))
+	return &ViewPendingUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *ViewPendingClient) UpdateOneID(id int64) *ViewPendingUpdateOne {
+	mutation := newViewPendingMutation(c.config, OpUpdateOne, withViewPendingID(id))
+	return &ViewPendingUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for ViewPending.
+func (c *ViewPendingClient) Delete() *ViewPendingDelete {
+	mutation := newViewPendingMutation(c.config, OpDelete)
+	return &ViewPendingDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *ViewPendingClient) DeleteOne(_m *ViewPending) *ViewPendingDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *ViewPendingClient) DeleteOneID(id int64) *ViewPendingDeleteOne {
+	builder := c.Delete().Where(viewpending.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &ViewPendingDeleteOne{builder}
+}
+
+// Query returns a query builder for ViewPending.
+func (c *ViewPendingClient) Query() *ViewPendingQuery {
+	return &ViewPendingQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeViewPending},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a ViewPending entity by its id.
+func (c *ViewPendingClient) Get(ctx context.Context, id int64) (*ViewPending, error) {
+	return c.Query().Where(viewpending.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *ViewPendingClient) GetX(ctx context.Context, id int64) *ViewPending {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *ViewPendingClient) Hooks() []Hook {
+	return c.hooks.ViewPending
+}
+
+// Interceptors returns the client interceptors.
+func (c *ViewPendingClient) Interceptors() []Interceptor {
+	return c.inters.ViewPending
+}
+
+func (c *ViewPendingClient) mutate(ctx context.Context, m *ViewPendingMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&ViewPendingCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&ViewPendingUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&ViewPendingUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&ViewPendingDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown ViewPending mutation op: %q", m.Op())
+	}
+}
+
 // ViewRollupClient is a client for the ViewRollup schema.
 type ViewRollupClient struct {
 	config
@@ -2906,12 +3047,12 @@ type (
 	hooks struct {
 		Catalog, Comment, DeletedPost, ImportedDay, ImportedTotal, Ledger, ParkedCall,
 		Post, PostTag, Sale, SaleOrder, Site, Tag, User, ViewCount, ViewDay,
-		ViewRollup, ViewWriter []ent.Hook
+		ViewPending, ViewRollup, ViewWriter []ent.Hook
 	}
 	inters struct {
 		Catalog, Comment, DeletedPost, ImportedDay, ImportedTotal, Ledger, ParkedCall,
 		Post, PostTag, Sale, SaleOrder, Site, Tag, User, ViewCount, ViewDay,
-		ViewRollup, ViewWriter []ent.Interceptor
+		ViewPending, ViewRollup, ViewWriter []ent.Interceptor
 	}
 )
 

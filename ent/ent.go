@@ -28,6 +28,7 @@ import (
 	"github.com/viewrank/viewrank/ent/user"
 	"github.com/viewrank/viewrank/ent/viewcount"
 	"github.com/viewrank/viewrank/ent/viewday"
+	"github.com/viewrank/viewrank/ent/viewpending"
 	"github.com/viewrank/viewrank/ent/viewrollup"
 	"github.com/viewrank/viewrank/ent/viewwriter"
 )
@@ -106,6 +107,7 @@ func checkColumn(t, c string) error {
 			user.Table:          user.ValidColumn,
 			viewcount.Table:     viewcount.ValidColumn,
 			viewday.Table:       viewday.ValidColumn,
+			viewpending.Table:   viewpending.ValidColumn,
 			viewrollup.Table:    viewrollup.ValidColumn,
 			viewwriter.Table:    viewwriter.ValidColumn,
 		})

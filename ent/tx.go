@@ -46,6 +46,8 @@ type Tx struct {
 	ViewCount *ViewCountClient
 	// ViewDay is the client for interacting with the ViewDay builders.
 	ViewDay *ViewDayClient
+	// ViewPending is the client for interacting with the ViewPending builders.
+	ViewPending *ViewPendingClient
 	// ViewRollup is the client for interacting with the ViewRollup builders.
 	ViewRollup *ViewRollupClient
 	// ViewWriter is the client for interacting with the ViewWriter builders.
@@ -197,6 +199,7 @@ func (tx *Tx) init() {
 	tx.User = NewUserClient(tx.config)
 	tx.ViewCount = NewViewCountClient(tx.config)
 	tx.ViewDay = NewViewDayClient(tx.config)
+	tx.ViewPending = NewViewPendingClient(tx.config)
 	tx.ViewRollup = NewViewRollupClient(tx.config)
 	tx.ViewWriter = NewViewWriterClient(tx.config)
 }

@@ -85,6 +85,7 @@ func TestBadArgumentsNameTheirField(t *testing.T) {
 		{`{ posts(after: "!") { totalCount } }`, "after", "cursor"},
 		{`{ post(id: 1) { comments(after: "") { totalCount } } }`, "after", "cursor"},
 		{`query($p: Period!) { rankings(period: $p) { rank } }`, "p", "$p"},
+		{`{ site { ... @defer { today } } }`, "", "@defer"},
 		{`{ nope }`, "", "nope"},
 	} {
 		assertRefused(t, s.Visitor("a").Do(c[0], nil), "BAD_USER_INPUT", c[1], c[2])

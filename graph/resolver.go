@@ -3,9 +3,11 @@
 package graph
 
 //go:generate go tool gqlgen generate
+//go:generate gofmt -w -r "graphql.MarshalSliceConcurrently -> marshalInOrder" generated
 
 import (
 	"context"
+	"maps"
 
 	"github.com/99designs/gqlgen/graphql"
 
@@ -37,7 +39,11 @@ type Services struct {
 
 // NewSchema returns the executable schema.
 func NewSchema(services Services) graphql.ExecutableSchema {
-	return generated.NewExecutableSchema(generated.Config{Resolvers: &Resolver{services}})
+	// gqlgen declares @defer, but an answer here is one document, and would lack the deferred part.
+	schema := *generated.NewExecutableSchema(generated.Config{}).Schema()
+	schema.Directives = maps.Clone(schema.Directives)
+	delete(schema.Directives, "defer")
+	return generated.NewExecutableSchema(generated.Config{Schema: &schema, Resolvers: &Resolver{services}})
 }
 
 func isAdmin(ctx context.Context) bool { return access.From(ctx).Role == auth.Admin }

@@ -27,11 +27,24 @@ func (s *Service) Ask(period Period, day Day, tag int64) Question {
 // Between names the board of any span of days.
 func Between(span Span, tag int64) Question { return Question{Selection: Selection{span, tag}} }
 
-// Top returns a page of published posts, ranked without gaps.
+// Top returns a page of published posts, ranked without gaps. The page is shared: do not change it.
 func (s *Service) Top(ctx context.Context, q Question, offset, limit int) ([]Entry, error) {
-	return readBoard(s, q, func(boards Boards) ([]Entry, error) {
-		return s.page(ctx, boards, q.board, offset, limit)
+	read := func(ctx context.Context) ([]Entry, error) {
+		return readBoard(s, q, func(boards Boards) ([]Entry, error) { return s.page(ctx, boards, q.board, offset, limit) })
+	}
+	if !q.live {
+		return read(ctx)
+	}
+	return s.pages.Do(ctx, pageKey{q.board, offset, limit}, func(ctx context.Context) ([]Entry, error) {
+		ctx, cancel := context.WithTimeout(ctx, sharedTimeout)
+		defer cancel()
+		return read(ctx)
 	})
+}
+
+type pageKey struct {
+	board         Board
+	offset, limit int
 }
 
 // Places returns each post's place among the published posts. A draft has none.

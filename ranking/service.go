@@ -12,8 +12,12 @@ import (
 	"github.com/viewrank/viewrank/internal/cache"
 )
 
-// countsPerCall bounds the posts whose counts concurrent readers fetch together.
-const countsPerCall = 1000
+const (
+	// countsPerCall bounds the posts whose counts concurrent readers fetch together.
+	countsPerCall = 1000
+	// sharedTimeout bounds a read that several requests wait for, and none of them can cancel.
+	sharedTimeout = 5 * time.Second
+)
 
 // Config holds what a Service needs.
 type Config struct {
@@ -39,6 +43,7 @@ type Service struct {
 	keeper   *keeper // nil without a Buffer
 	recorder *recorder
 	counts   *batch.Group[int64, Scores]
+	pages    batch.Keyed[pageKey, []Entry]
 	archive  *archive
 }
 
@@ -59,7 +64,7 @@ func New(config Config) *Service {
 		s.recorder = newRecorder(config.Buffer, s.keeper.mark, s.keeper.wakeTick, config.Log)
 	}
 	s.counts = batch.New(countsPerCall, func(ctx context.Context, posts []int64) (Scores, error) {
-		ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+		ctx, cancel := context.WithTimeout(ctx, sharedTimeout)
 		defer cancel()
 		return live(s, func(boards Boards) (Scores, error) { return boards.Scores(ctx, Totals(), posts) })
 	})

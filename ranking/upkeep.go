@@ -44,7 +44,10 @@ func (s *Service) Flush(ctx context.Context) error {
 	if err := s.Prepare(ctx); err != nil {
 		return err
 	}
-	if err := s.recorder.drain(ctx); err != nil || s.keeper == nil {
+	if err := s.recorder.drain(ctx); err != nil {
+		return err
+	}
+	if err := s.store.Fold(ctx); err != nil || s.keeper == nil {
 		return err
 	}
 	return s.keeper.flushAll(ctx)
@@ -86,11 +89,11 @@ func (s *Service) Stop(ctx context.Context) error {
 			return fmt.Errorf("up to %d queued views are lost: %w", held, err)
 		}
 	}
-	if s.keeper == nil {
-		return nil
+	if err = s.store.Fold(ctx); err == nil && s.keeper != nil {
+		err = s.keeper.flushAll(ctx)
 	}
-	if err := s.keeper.flushAll(ctx); err != nil && !errors.Is(err, ErrClosed) {
-		s.keeper.log.Warn("the last flush failed; the views stay in Redis for the next one", "error", err)
+	if err != nil && !errors.Is(err, ErrClosed) {
+		s.recorder.log.Warn("the last flush failed; its views are kept for the next one", "error", err)
 	}
 	return nil
 }

@@ -201,6 +201,18 @@ func (f ViewDayFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, err
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.ViewDayMutation", m)
 }
 
+// The ViewPendingFunc type is an adapter to allow the use of ordinary
+// function as ViewPending mutator.
+type ViewPendingFunc func(context.Context, *ent.ViewPendingMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f ViewPendingFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.ViewPendingMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.ViewPendingMutation", m)
+}
+
 // The ViewRollupFunc type is an adapter to allow the use of ordinary
 // function as ViewRollup mutator.
 type ViewRollupFunc func(context.Context, *ent.ViewRollupMutation) (ent.Value, error)

@@ -361,6 +361,19 @@ var (
 		Columns:    ViewDaysColumns,
 		PrimaryKey: []*schema.Column{ViewDaysColumns[0]},
 	}
+	// ViewPendingColumns holds the columns for the "view_pending" table.
+	ViewPendingColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64},
+		{Name: "day", Type: field.TypeInt32},
+		{Name: "views", Type: field.TypeInt64},
+		{Name: "at", Type: field.TypeInt64},
+	}
+	// ViewPendingTable holds the schema information for the "view_pending" table.
+	ViewPendingTable = &schema.Table{
+		Name:       "view_pending",
+		Columns:    ViewPendingColumns,
+		PrimaryKey: []*schema.Column{ViewPendingColumns[0]},
+	}
 	// ViewRollupsColumns holds the columns for the "view_rollups" table.
 	ViewRollupsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt64},
@@ -411,6 +424,7 @@ var (
 		UsersTable,
 		ViewCountsTable,
 		ViewDaysTable,
+		ViewPendingTable,
 		ViewRollupsTable,
 		ViewWritersTable,
 	}
@@ -432,5 +446,8 @@ func init() {
 	SaleOrdersTable.ForeignKeys[0].RefTable = SalesTable
 	SiteTable.Annotation = &entsql.Annotation{
 		Table: "site",
+	}
+	ViewPendingTable.Annotation = &entsql.Annotation{
+		Table: "view_pending",
 	}
 }

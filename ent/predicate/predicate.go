@@ -54,6 +54,9 @@ type ViewCount func(*sql.Selector)
 // ViewDay is the predicate function for viewday builders.
 type ViewDay func(*sql.Selector)
 
+// ViewPending is the predicate function for viewpending builders.
+type ViewPending func(*sql.Selector)
+
 // ViewRollup is the predicate function for viewrollup builders.
 type ViewRollup func(*sql.Selector)
 

@@ -65,6 +65,23 @@ func (ViewDay) Fields() []ent.Field {
 	return []ent.Field{givenID("The day, counted from 1970-01-01."), field.Int64("views")}
 }
 
+// ViewPending is a post's counted views that are not yet in its total and rollups.
+// All rows are of one day.
+type ViewPending struct{ ent.Schema }
+
+// Fields of the ViewPending.
+func (ViewPending) Fields() []ent.Field {
+	return []ent.Field{
+		givenID("The post's id."),
+		field.Int32("day"),
+		field.Int64("views"),
+		field.Int64("at").Comment("The latest of them, in Unix milliseconds."),
+	}
+}
+
+// Annotations of the ViewPending.
+func (ViewPending) Annotations() []schema.Annotation { return table("view_pending") }
+
 // ViewWriter is the last call that a server applied straight to SQL. It makes
 // sending that call again harmless.
 type ViewWriter struct{ ent.Schema }

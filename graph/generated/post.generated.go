@@ -1309,7 +1309,7 @@ func (ec *executionContext) unmarshalNCreatePostInput2ᚖgithubᚗcomᚋviewrank
 }
 
 func (ec *executionContext) marshalNPost2ᚕᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐPost(ctx context.Context, sel ast.SelectionSet, v []*model.Post) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := marshalInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalOPost2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐPost(ctx, sel, v[i])
@@ -1319,7 +1319,7 @@ func (ec *executionContext) marshalNPost2ᚕᚖgithubᚗcomᚋviewrankᚋviewran
 }
 
 func (ec *executionContext) marshalNPost2ᚕᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐPostᚄ(ctx context.Context, sel ast.SelectionSet, v []*model.Post) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := marshalInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNPost2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐPost(ctx, sel, v[i])
@@ -1351,7 +1351,7 @@ func (ec *executionContext) marshalNPostConnection2ᚖgithubᚗcomᚋviewrankᚋ
 }
 
 func (ec *executionContext) marshalNPostEdge2ᚕᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐPostEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*model.PostEdge) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := marshalInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNPostEdge2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐPostEdge(ctx, sel, v[i])
@@ -1385,7 +1385,7 @@ func (ec *executionContext) marshalNPostStatus2githubᚗcomᚋviewrankᚋviewran
 }
 
 func (ec *executionContext) marshalNTag2ᚕᚖgithubᚗcomᚋviewrankᚋviewrankᚋinternalᚋpostᚐTagᚄ(ctx context.Context, sel ast.SelectionSet, v []*post.Tag) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := marshalInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNTag2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋinternalᚋpostᚐTag(ctx, sel, v[i])

@@ -367,7 +367,7 @@ func (ec *executionContext) _TrendingEntry(ctx context.Context, sel ast.Selectio
 // region    ***************************** type.gotpl *****************************
 
 func (ec *executionContext) marshalNDayViews2ᚕᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐDayViewsᚄ(ctx context.Context, sel ast.SelectionSet, v []*model.DayViews) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := marshalInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNDayViews2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐDayViews(ctx, sel, v[i])
@@ -401,7 +401,7 @@ func (ec *executionContext) marshalNPeriod2githubᚗcomᚋviewrankᚋviewrankᚋ
 }
 
 func (ec *executionContext) marshalNRankingEntry2ᚕᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐRankingEntryᚄ(ctx context.Context, sel ast.SelectionSet, v []*model.RankingEntry) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := marshalInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNRankingEntry2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐRankingEntry(ctx, sel, v[i])
@@ -425,7 +425,7 @@ func (ec *executionContext) marshalNRankingEntry2ᚖgithubᚗcomᚋviewrankᚋvi
 }
 
 func (ec *executionContext) marshalNTrendingEntry2ᚕᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐTrendingEntryᚄ(ctx context.Context, sel ast.SelectionSet, v []*model.TrendingEntry) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := marshalInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNTrendingEntry2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐTrendingEntry(ctx, sel, v[i])

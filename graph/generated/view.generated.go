@@ -849,7 +849,7 @@ func (ec *executionContext) unmarshalNViewInput2ᚖgithubᚗcomᚋviewrankᚋvie
 }
 
 func (ec *executionContext) marshalNViewResult2ᚕᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐViewResultᚄ(ctx context.Context, sel ast.SelectionSet, v []*model.ViewResult) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := marshalInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNViewResult2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐViewResult(ctx, sel, v[i])

@@ -16,6 +16,8 @@ func (a *App) jobs() []scheduler.Job {
 			scheduler.Job{Name: "flush", Every: every, Wake: upkeep.TickNow, Run: upkeep.Tick},
 			scheduler.Job{Name: "reload", Every: time.Minute, Wake: upkeep.ReloadNow, Run: upkeep.Reload},
 		)
+	} else {
+		jobs = append(jobs, scheduler.Job{Name: "fold", Every: min(every, time.Second), Run: a.SQL.Fold})
 	}
 	if a.demo != nil {
 		jobs = append(jobs, a.demoJob())

@@ -14,10 +14,7 @@ import (
 // Add stores views that come from outside the service, as read at the given
 // time or at the end of their day if that is earlier. Unknown posts are skipped.
 func (s *Store) Add(ctx context.Context, amounts []ranking.Amount, at time.Time) error {
-	return s.change(ctx, 1, func(tx *ent.Client) error {
-		_, err := s.add(ctx, tx, amounts, at)
-		return err
-	})
+	return s.change(ctx, 1, func(tx *ent.Client) error { return s.add(ctx, tx, amounts, at) })
 }
 
 // count is a post's row of view_counts.
@@ -26,9 +23,8 @@ type count struct {
 	changed      bool
 }
 
-// add is the one place where dated views enter SQL. It returns the new counts
-// of the posts that exist.
-func (s *Store) add(ctx context.Context, tx *ent.Client, amounts []ranking.Amount, at time.Time) (map[int64]count, error) {
+// add is the one place where dated views enter SQL. Posts that do not exist are skipped.
+func (s *Store) add(ctx context.Context, tx *ent.Client, amounts []ranking.Amount, at time.Time) error {
 	posts := make([]int64, len(amounts))
 	for i, amount := range amounts {
 		posts[i] = amount.Post
@@ -37,7 +33,7 @@ func (s *Store) add(ctx context.Context, tx *ent.Client, amounts []ranking.Amoun
 	posts = slices.Compact(posts)
 	counts, err := readCounts(ctx, tx, posts)
 	if err != nil {
-		return nil, err
+		return err
 	}
 
 	type dayInfo struct {
@@ -69,12 +65,12 @@ func (s *Store) add(ctx context.Context, tx *ent.Client, amounts []ranking.Amoun
 		dayRows = append(dayRows, int64(day), info.views)
 	}
 	if err := s.addToDays(ctx, tx, dayRows); err != nil {
-		return nil, err
+		return err
 	}
 	if err := s.addToRollups(ctx, tx, rollups); err != nil {
-		return nil, err
+		return err
 	}
-	return counts, s.writeCounts(ctx, tx, posts, counts)
+	return s.writeCounts(ctx, tx, posts, counts)
 }
 
 func readCounts(ctx context.Context, tx *ent.Client, posts []int64) (map[int64]count, error) {

@@ -6,9 +6,14 @@ import (
 	"time"
 
 	"github.com/viewrank/viewrank/ent"
-	"github.com/viewrank/viewrank/ent/viewwriter"
 	"github.com/viewrank/viewrank/internal/database"
 	"github.com/viewrank/viewrank/ranking"
+)
+
+// The stored verdicts.
+const (
+	counted   = '1'
+	duplicate = '0'
 )
 
 // applyTimeout is how long views wait for a busy database before they are queued.
@@ -37,50 +42,54 @@ func (s *Store) Apply(ctx context.Context, call *ranking.Call) (ranking.Receipt,
 	return receipt, err
 }
 
-func (s *Store) apply(ctx context.Context, tx *ent.Client, call *ranking.Call) (ranking.Receipt, error) {
-	var catalog, seq int64
-	var verdicts []byte
-	err := database.Each(ctx, tx, fmt.Sprintf("SELECT c.version, COALESCE(w.seq, 0), w.verdicts FROM post_catalog c "+
-		"LEFT JOIN view_writers w ON w.id = %d", call.Writer), func() {}, &catalog, &seq, &verdicts)
-	if err != nil {
-		return ranking.Receipt{}, err
-	}
-	repeat := call.Seq == seq
+func (s *Store) apply(ctx context.Context, tx *ent.Client, call *ranking.Call) (receipt ranking.Receipt, err error) {
+	var (
+		catalog, seq int64
+		verdicts     []byte
+		otherDay     bool
+	)
+	err = database.Each(ctx, tx, fmt.Sprintf("SELECT c.version, COALESCE(w.seq, 0), w.verdicts, COALESCE((SELECT day <> %d FROM view_pending LIMIT 1), 0) "+
+		"FROM post_catalog c LEFT JOIN view_writers w ON w.id = %d", call.Day, call.Writer), func() {}, &catalog, &seq, &verdicts, &otherDay)
 	switch {
+	case err != nil, call.Seq == seq:
 	case call.Seq < seq:
-		return ranking.Receipt{}, ranking.ErrOutOfTurn
-	case !repeat && !call.Resent && catalog > call.Catalog:
-		return ranking.Receipt{}, &ranking.StaleError{Version: catalog}
-	case !repeat:
-		if verdicts, err = s.judge(ctx, tx, call); err != nil {
-			return ranking.Receipt{}, err
-		}
+		err = ranking.ErrOutOfTurn
+	case !call.Resent && catalog > call.Catalog:
+		err = &ranking.StaleError{Version: catalog}
+	default:
+		verdicts, err = s.count(ctx, tx, call, otherDay)
+	}
+	if err != nil {
+		return receipt, err
 	}
 
-	receipt := ranking.Receipt{Counted: make([]bool, len(call.Views)), Totals: make(map[int64]int64, len(call.Views))}
-	amounts := make([]ranking.Amount, len(call.Views))
+	posts := make([]int64, len(call.Views))
 	for i, view := range call.Views {
-		receipt.Counted[i] = verdicts[i] == '1'
-		amounts[i] = ranking.Amount{Post: view.Post, Day: call.Day}
-		if receipt.Counted[i] && !repeat {
-			amounts[i].Views = 1
-		}
+		posts[i] = view.Post
 	}
-	counts, err := s.add(ctx, tx, amounts, time.UnixMilli(call.Views[len(call.Views)-1].At))
-	for post, c := range counts {
-		receipt.Totals[post] = c.views
+	totals, err := scores(ctx, tx, ranking.Totals(), posts, true)
+	receipt = ranking.Receipt{Counted: make([]bool, len(posts)), Totals: make(map[int64]int64, len(posts))}
+	for i, post := range posts {
+		receipt.Counted[i], receipt.Totals[post] = verdicts[i] == counted, totals.Views[i]
 	}
 	return receipt, err
 }
 
-// judge decides which views count, and stores the verdicts as the writer's latest.
-func (s *Store) judge(ctx context.Context, tx *ent.Client, call *ranking.Call) ([]byte, error) {
-	verdicts := make([]byte, len(call.Views))
-	for i, counted := range s.visits.judge(call.Views) {
-		if verdicts[i] = '0'; counted {
-			verdicts[i] = '1'
+// count stores the views that are no duplicates, and the verdicts as the writer's latest.
+func (s *Store) count(ctx context.Context, tx *ent.Client, call *ranking.Call, foldFirst bool) ([]byte, error) {
+	if foldFirst {
+		if err := s.fold(ctx, tx); err != nil {
+			return nil, err
 		}
 	}
-	return verdicts, tx.ViewWriter.Create().SetID(call.Writer).SetSeq(call.Seq).SetVerdicts(verdicts).
-		OnConflictColumns(viewwriter.FieldID).UpdateNewValues().Exec(ctx)
+	verdicts := make([]byte, len(call.Views))
+	for i, counts := range s.visits.judge(call.Views) {
+		if verdicts[i] = duplicate; counts {
+			verdicts[i] = counted
+		}
+	}
+	if _, err := tx.ExecContext(ctx, "REPLACE INTO view_writers (id, seq, verdicts) VALUES (?, ?, ?)", call.Writer, call.Seq, verdicts); err != nil {
+		return nil, err
+	}
+	return verdicts, s.addPending(ctx, tx, call, verdicts)
 }

@@ -36,6 +36,9 @@ func tagged(column string, tag int64) string {
 
 // History implements ranking.Archive.
 func (s *Store) History(ctx context.Context, posts []int64, span ranking.Span) ([][]int64, error) {
+	if err := s.Fold(ctx); err != nil {
+		return nil, err
+	}
 	byPost := make(map[int64][]int64, len(posts))
 	histories := make([][]int64, len(posts))
 	for i, post := range posts {
@@ -65,6 +68,9 @@ func (s *Store) History(ctx context.Context, posts []int64, span ranking.Span) (
 
 // SiteHistory implements ranking.Archive.
 func (s *Store) SiteHistory(ctx context.Context, span ranking.Span) ([]int64, error) {
+	if err := s.Fold(ctx); err != nil {
+		return nil, err
+	}
 	history := make([]int64, span.Days())
 	var day ranking.Day
 	var views int64

@@ -12,21 +12,28 @@ import (
 
 // Scores implements ranking.Boards.
 func (s *Store) Scores(ctx context.Context, board ranking.Board, posts []int64) (ranking.Scores, error) {
-	return scores(ctx, s.db.Read, sourceOf(board), posts)
+	return scores(ctx, s.db.Read, board, posts, true)
 }
 
-func scores(ctx context.Context, client *ent.Client, src source, posts []int64) (ranking.Scores, error) {
+// scores reads in one statement, so that a fold cannot move views past it.
+func scores(ctx context.Context, client *ent.Client, board ranking.Board, posts []int64, withPending bool) (ranking.Scores, error) {
 	// The row with id -1 carries the catalog's version.
-	query := "SELECT -1, version FROM post_catalog"
+	query, src, span := "SELECT -1, version FROM post_catalog", sourceOf(board), board.Span()
 	if len(posts) > 0 {
-		query += fmt.Sprintf(" UNION ALL SELECT id, views FROM %s WHERE id IN (%s)", src.table, src.ids(posts))
+		query += fmt.Sprintf(" UNION ALL SELECT id - %d, views FROM %s WHERE id IN (%s)", src.base, src.table, src.ids(posts))
+	}
+	if len(posts) > 0 && withPending {
+		query += fmt.Sprintf(" UNION ALL SELECT id, views FROM view_pending WHERE id IN (%s) AND day BETWEEN %d AND %d",
+			database.List(posts), span.From, span.To)
 	}
 	found := make(map[int64]int64, len(posts)+1)
 	var id, views int64
-	err := database.Each(ctx, client, query, func() { found[id] = views }, &id, &views)
+	err := database.Each(ctx, client, query, func() { found[id] += views }, &id, &views)
 	result := ranking.Scores{Views: make([]int64, len(posts)), Catalog: found[-1]}
 	for i, post := range posts {
-		result.Views[i] = found[src.base+post]
+		if post > 0 {
+			result.Views[i] = found[post]
+		}
 	}
 	return result, err
 }
@@ -40,6 +47,9 @@ func (s *Store) Range(ctx context.Context, board ranking.Board, offset, limit in
 
 // entries runs a query for posts and their views, in order of rank.
 func (s *Store) entries(ctx context.Context, offset int, query string) ([]ranking.Entry, error) {
+	if err := s.Fold(ctx); err != nil {
+		return nil, err
+	}
 	var entries []ranking.Entry
 	entry := ranking.Entry{Rank: offset}
 	err := database.Each(ctx, s.db.Read, query, func() {
@@ -52,10 +62,13 @@ func (s *Store) entries(ctx context.Context, offset int, query string) ([]rankin
 // Places implements ranking.Boards. One statement counts the rows between each
 // post and the next, so the index is walked once however many are asked for.
 func (s *Store) Places(ctx context.Context, board ranking.Board, posts []int64) ([]ranking.Entry, error) {
+	if err := s.Fold(ctx); err != nil {
+		return nil, err
+	}
 	src := sourceOf(board)
 	places := make([]ranking.Entry, len(posts))
 	return places, s.db.Snapshot(ctx, func(tx *ent.Client) error {
-		found, err := scores(ctx, tx, src, posts)
+		found, err := scores(ctx, tx, board, posts, false)
 		if err != nil {
 			return err
 		}

@@ -32,7 +32,7 @@ func (s *Store) Commit(ctx context.Context, batch *ranking.Batch) error {
 		case stored.Epoch != batch.Epoch || stored.Batch+1 != batch.Batch:
 			return ranking.ErrOutOfTurn
 		}
-		if _, err := s.add(ctx, tx, batch.Amounts, batch.At); err != nil {
+		if err := s.add(ctx, tx, batch.Amounts, batch.At); err != nil {
 			return err
 		}
 		return tx.Ledger.Update().SetBatch(batch.Batch).SetToken(batch.Token).Exec(ctx)
@@ -57,6 +57,9 @@ func (s *Store) LatestDay(ctx context.Context) (day ranking.Day, err error) {
 
 // Snapshot implements ranking.Ledger.
 func (s *Store) Snapshot(ctx context.Context, today ranking.Day, after int64, limit int) (*ranking.Snapshot, error) {
+	if err := s.Fold(ctx); err != nil {
+		return nil, err
+	}
 	snapshot := &ranking.Snapshot{Today: today, After: after}
 	return snapshot, s.db.Snapshot(ctx, func(tx *ent.Client) (err error) {
 		if snapshot.Position, err = position(ctx, tx); err != nil {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/viewrank/viewrank/ent"
 	"github.com/viewrank/viewrank/ent/viewcount"
+	"github.com/viewrank/viewrank/ent/viewpending"
 	"github.com/viewrank/viewrank/internal/database"
 	"github.com/viewrank/viewrank/ranking"
 )
@@ -16,17 +17,20 @@ func (s *Store) Remove(ctx context.Context, posts []int64) error {
 		if err := forgetImports(ctx, tx, posts); err != nil {
 			return err
 		}
-		counted, err := tx.ViewCount.Query().Where(viewcount.IDIn(posts...)).IDs(ctx)
-		if err != nil || len(counted) == 0 {
+		if _, err := tx.ViewPending.Delete().Where(viewpending.IDIn(posts...)).Exec(ctx); err != nil {
+			return err
+		}
+		viewed, err := tx.ViewCount.Query().Where(viewcount.IDIn(posts...)).IDs(ctx)
+		if err != nil || len(viewed) == 0 {
 			return err
 		}
 		boards, err := storedBoards(ctx, tx)
 		if err != nil {
 			return err
 		}
-		ids := make([]int64, 0, len(boards)*len(counted))
+		ids := make([]int64, 0, len(boards)*len(viewed))
 		for _, board := range boards {
-			for _, post := range counted {
+			for _, post := range viewed {
 				ids = append(ids, rollupID(board, post))
 			}
 		}
@@ -35,7 +39,7 @@ func (s *Store) Remove(ctx context.Context, posts []int64) error {
 				return err
 			}
 		}
-		_, err = tx.ViewCount.Delete().Where(viewcount.IDIn(counted...)).Exec(ctx)
+		_, err = tx.ViewCount.Delete().Where(viewcount.IDIn(viewed...)).Exec(ctx)
 		return err
 	})
 }

@@ -30,6 +30,9 @@ func (s *Store) raiseTrend(trend, views, at int64) int64 {
 
 // Trending implements ranking.Archive.
 func (s *Store) Trending(ctx context.Context, now time.Time, tag int64, limit int) ([]ranking.Trend, error) {
+	if err := s.Fold(ctx); err != nil {
+		return nil, err
+	}
 	halfLife := float64(s.config.HalfLife.Microseconds())
 	query := fmt.Sprintf("SELECT c.id, c.trend FROM view_counts c JOIN posts p ON p.id = c.id "+
 		"WHERE p.status = 'PUBLISHED' AND c.trend > %d%s ORDER BY c.trend DESC, c.id DESC LIMIT %d",

@@ -21,14 +21,14 @@ type visits struct {
 
 // judge returns which views count. It changes nothing.
 func (v *visits) judge(views []ranking.View) []bool {
-	counted := make([]bool, len(views))
+	counts := make([]bool, len(views))
 	inCall := make(map[uint64]int64, len(views))
 	for i, view := range views {
-		if counted[i] = v.window == 0 || !(v.recent(inCall, view) || v.recent(v.current, view) || v.recent(v.previous, view)); counted[i] {
+		if counts[i] = v.window == 0 || !(v.recent(inCall, view) || v.recent(v.current, view) || v.recent(v.previous, view)); counts[i] {
 			inCall[view.Visit] = view.At
 		}
 	}
-	return counted
+	return counts
 }
 
 func (v *visits) recent(generation map[uint64]int64, view ranking.View) bool {
@@ -36,9 +36,9 @@ func (v *visits) recent(generation map[uint64]int64, view ranking.View) bool {
 	return seen && view.At-at < v.window
 }
 
-func (v *visits) remember(views []ranking.View, counted []bool) {
+func (v *visits) remember(views []ranking.View, counts []bool) {
 	for i, view := range views {
-		if v.window == 0 || !counted[i] {
+		if v.window == 0 || !counts[i] {
 			continue
 		}
 		if v.current == nil || view.At-v.since >= v.window || len(v.current) >= maxVisits {

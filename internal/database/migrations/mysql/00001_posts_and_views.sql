@@ -36,6 +36,13 @@ CREATE TABLE IF NOT EXISTS `parked_calls` (
   `payload` longtext NOT NULL,
   PRIMARY KEY (`id`)
 ) CHARSET utf8mb4 COLLATE utf8mb4_bin;
+CREATE TABLE IF NOT EXISTS `view_pending` (
+  `id` bigint NOT NULL,
+  `day` int NOT NULL,
+  `views` bigint NOT NULL,
+  `at` bigint NOT NULL,
+  PRIMARY KEY (`id`)
+) CHARSET utf8mb4 COLLATE utf8mb4_bin;
 CREATE TABLE IF NOT EXISTS `view_writers` (
   `id` bigint NOT NULL,
   `seq` bigint NOT NULL,

@@ -118,6 +118,13 @@ CREATE TABLE `view_rollups` (
   PRIMARY KEY (`id`)
 );
 CREATE INDEX `viewrollup_board_views` ON `view_rollups` (`board`, `views`);
+CREATE TABLE `view_pending` (
+  `id` integer NOT NULL,
+  `day` integer NOT NULL,
+  `views` integer NOT NULL,
+  `at` integer NOT NULL,
+  PRIMARY KEY (`id`)
+);
 CREATE TABLE `view_writers` (
   `id` integer NOT NULL,
   `seq` integer NOT NULL,

@@ -1,0 +1,25 @@
+// Package generated is gqlgen's executor for the schema. Only this file is written by hand.
+package generated
+
+import (
+	"context"
+
+	"github.com/99designs/gqlgen/graphql"
+)
+
+// marshalInOrder is put in place of graphql.MarshalSliceConcurrently when the code
+// is generated. That starts a goroutine per element, which costs more than the
+// element itself and gains nothing here: the first one loads for all its siblings.
+func marshalInOrder(ctx context.Context, length int, _ int64, _ bool, marshal func(context.Context, int) graphql.Marshaler) graphql.Array {
+	type element struct {
+		field graphql.FieldContext
+		index int
+	}
+	list, elements := make(graphql.Array, length), make([]element, length)
+	for i := range elements {
+		e := &elements[i]
+		e.index, e.field.Index = i, &e.index
+		list[i] = marshal(graphql.WithFieldContext(ctx, &e.field), i)
+	}
+	return list
+}
