@@ -11,10 +11,11 @@ import (
 	"strings"
 
 	"github.com/99designs/gqlgen/graphql"
-	"github.com/maypok86/otter/v2"
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 	"github.com/vektah/gqlparser/v2/parser"
+
+	"github.com/viewrank/viewrank/internal/memo"
 )
 
 // The limits. All but the last two apply to a whole document.
@@ -51,7 +52,7 @@ const (
 // and as an extension, after any extension that supplies the query's text.
 type Guard struct {
 	schema    *ast.Schema
-	documents *otter.Cache[string, *document]
+	documents *memo.Map[string, *document]
 }
 
 var _ interface {
@@ -65,15 +66,11 @@ var _ interface {
 type document struct {
 	parsed *ast.QueryDocument
 	plans  map[string]*plan // by operation name
-	bytes  uint32
 }
 
 // New returns a Guard for a schema without unions and interfaces.
 func New(schema *ast.Schema) *Guard {
-	return &Guard{schema: schema, documents: otter.Must(&otter.Options[string, *document]{
-		MaximumWeight: cacheBytes,
-		Weigher:       func(_ string, d *document) uint32 { return d.bytes },
-	})}
+	return &Guard{schema: schema, documents: memo.New[string, *document](cacheBytes)}
 }
 
 // ExtensionName implements graphql.HandlerExtension.
@@ -84,7 +81,7 @@ func (*Guard) Validate(graphql.ExecutableSchema) error { return nil }
 
 // MutateOperationParameters checks the size and shape of a new text. It leaves syntax errors to the executor.
 func (g *Guard) MutateOperationParameters(_ context.Context, params *graphql.RawParams) *gqlerror.Error {
-	if _, ok := g.documents.GetEntryQuietly(params.Query); ok {
+	if _, ok := g.documents.Get(params.Query); ok {
 		return nil
 	}
 	if _, refusal := countTokens(params.Query); refusal != nil {
@@ -100,7 +97,7 @@ func (g *Guard) MutateOperationParameters(_ context.Context, params *graphql.Raw
 
 // Get returns the validated document of a text.
 func (g *Guard) Get(_ context.Context, query string) (*ast.QueryDocument, bool) {
-	if d, ok := g.documents.GetIfPresent(query); ok {
+	if d, ok := g.documents.Get(query); ok {
 		return d.parsed, true
 	}
 	return nil, false
@@ -116,8 +113,7 @@ func (g *Guard) Add(_ context.Context, query string, parsed *ast.QueryDocument) 
 		d.plans[operation.Name] = p
 		bytes += p.fields * bytesPerField
 	}
-	d.bytes = uint32(bytes) //nolint:gosec // the limits keep it to a few megabytes
-	g.documents.Set(query, d)
+	g.documents.Set(query, d, bytes)
 }
 
 // MutateOperationContext checks the operation's cost.
@@ -141,8 +137,8 @@ func (g *Guard) Charge(op *graphql.OperationContext) int {
 }
 
 func (g *Guard) plan(op *graphql.OperationContext) *plan {
-	if entry, ok := g.documents.GetEntryQuietly(op.RawQuery); ok {
-		return entry.Value.plans[op.Operation.Name]
+	if entry, ok := g.documents.Get(op.RawQuery); ok {
+		return entry.plans[op.Operation.Name]
 	}
 	return newPlan(g.schema, op.Doc, op.Operation)
 }

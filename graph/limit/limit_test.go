@@ -17,6 +17,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
+	"github.com/viewrank/viewrank/internal/memo"
 	"github.com/viewrank/viewrank/internal/problem"
 )
 
@@ -166,7 +167,7 @@ func TestCharge(t *testing.T) {
 	} {
 		op, _ := s.prepare(t, query, nil)
 		assert.Equal(t, want, s.Charge(op), query)
-		s.documents.InvalidateAll()
+		s.documents = memo.New[string, *document](cacheBytes)
 		assert.Equal(t, want, s.Charge(op), "once evicted: %s", query)
 	}
 }
@@ -182,8 +183,7 @@ func TestCacheIsBoundedInBytes(t *testing.T) {
 		_, errs := s.prepare(t, fmt.Sprintf(`{ post(slug: "%0100000d") { id } }`, i), nil)
 		require.Empty(t, errs)
 	}
-	s.documents.CleanUp()
-	assert.Less(t, s.documents.EstimatedSize(), cacheBytes/100_000)
+	assert.Less(t, s.documents.Len(), cacheBytes/100_000)
 }
 
 func TestCutErrors(t *testing.T) {

@@ -9,14 +9,14 @@ import (
 
 	"github.com/golang-jwt/jwt/v5"
 	"github.com/jonboulle/clockwork"
-	"github.com/maypok86/otter/v2"
 
+	"github.com/viewrank/viewrank/internal/memo"
 	"github.com/viewrank/viewrank/internal/problem"
 )
 
 const (
 	maxClaimRunes = 255
-	maxVerified   = 20_000
+	verifiedBytes = 6 << 20
 	// clockSkew is how far the login service's clock may run ahead of ours.
 	clockSkew = 30 * time.Second
 )
@@ -35,7 +35,7 @@ type readers struct {
 	secret   []byte
 	jwks     *jwks // nil where there is a secret
 	clock    clockwork.Clock
-	verified *otter.Cache[digest, session]
+	verified *memo.Map[digest, session]
 }
 
 // session is a verified token. It holds until it expires or the keys are fetched again.
@@ -54,7 +54,7 @@ func newReaders(ctx context.Context, config Config, clock clockwork.Clock, log *
 	r := &readers{
 		secret:   []byte(config.JWTSecret),
 		clock:    clock,
-		verified: otter.Must(&otter.Options[digest, session]{MaximumSize: maxVerified}),
+		verified: memo.New[digest, session](verifiedBytes),
 	}
 	algorithms := secretAlgorithms
 	if config.JWKSURL != "" {
@@ -77,14 +77,14 @@ func (r *readers) authenticate(ctx context.Context, token string, d digest) (Cal
 	if r.jwks != nil {
 		fetch = r.jwks.fetches.Load()
 	}
-	s, ok := r.verified.GetIfPresent(d)
+	s, ok := r.verified.Get(d)
 	if !ok || s.fetch != fetch {
 		c, err := r.verify(ctx, token)
 		if err != nil {
 			return Caller{}, err
 		}
 		s = session{Caller{Role: Reader, Subject: c.Subject, Name: c.Name}, c.ExpiresAt.Time, fetch}
-		r.verified.Set(d, s)
+		r.verified.Set(d, s, len(s.caller.Subject)+len(s.caller.Name))
 	}
 	if !r.clock.Now().Before(s.expires) {
 		return Caller{}, errExpired

@@ -16,23 +16,18 @@ package cache
 import (
 	"context"
 	"log/slog"
-	"math"
 	"sync"
 	"sync/atomic"
 	"time"
-	"unsafe"
 
 	"github.com/jonboulle/clockwork"
-	"github.com/maypok86/otter/v2"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/redis/go-redis/v9"
 
 	"github.com/viewrank/viewrank/internal/lock"
+	"github.com/viewrank/viewrank/internal/memo"
 )
-
-// indexBytes is what otter spends on an entry: its node, hash slot and sketch.
-const indexBytes = 96
 
 // Env is what the caches of one server share. Clock and Log are required.
 type Env struct {
@@ -71,7 +66,7 @@ type Cache[K comparable, V any] struct {
 	env    Env
 	cfg    Config[K, V]
 	origin time.Time // entries keep time as an offset from it, which is cheap to read
-	memory *otter.Cache[K, *entry[V]]
+	memory *memo.Map[K, *entry[V]]
 
 	fromMemory, fromRedis, fromLoad prometheus.Counter
 
@@ -113,15 +108,7 @@ func New[K comparable, V any](env Env, cfg Config[K, V]) *Cache[K, V] {
 		cfg:    cfg,
 		origin: env.Clock.Now(),
 		// Entries leave by size alone: an expired one is still of use in an outage.
-		memory: otter.Must(&otter.Options[K, *entry[V]]{
-			MaximumWeight: uint64(cfg.MaxBytes),
-			Weigher: func(key K, e *entry[V]) uint32 {
-				fixed := indexBytes + int64(unsafe.Sizeof(key)+unsafe.Sizeof(*e))
-				return uint32(min(fixed+int64(cfg.Size(key, e.value)), math.MaxUint32))
-			},
-			// By default otter starts a goroutine for its upkeep every few reads.
-			Executor: func(upkeep func()) { upkeep() },
-		}),
+		memory:     memo.New[K, *entry[V]](cfg.MaxBytes),
 		fromMemory: requests("memory"),
 		fromRedis:  requests("redis"),
 		fromLoad:   requests("loaded"),
@@ -156,7 +143,6 @@ func (c *Cache[K, V]) Close() {
 	}
 	c.mu.Unlock()
 	c.goroutines.Wait()
-	c.memory.StopAllGoroutines()
 }
 
 func (c *Cache[K, V]) read(ctx context.Context, keys []K, values []V) error {
@@ -164,7 +150,7 @@ func (c *Cache[K, V]) read(ctx context.Context, keys []K, values []V) error {
 	var stale []K
 	now := c.now()
 	for i, key := range keys {
-		e, ok := c.memory.GetIfPresent(key)
+		e, ok := c.memory.Get(key)
 		if !ok || (!c.usable(e, now) && int64(now) >= c.outageUntil.Load()) {
 			misses = append(misses, miss[K, V]{key: key, at: i, old: e})
 			continue

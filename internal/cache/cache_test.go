@@ -303,8 +303,8 @@ func TestMemoryIsBounded(t *testing.T) {
 		cfg.MaxBytes, cfg.Size = 100_000, func(int, int) int { return size }
 		c := open(t, localEnv(), cfg)
 		assert.Equal(t, upTo(5000), getMany(t, c, upTo(5000)))
-		assert.LessOrEqual(t, c.memory.EstimatedSize(), cfg.MaxBytes/(size+indexBytes))
-		assert.Positive(t, c.memory.EstimatedSize())
+		assert.LessOrEqual(t, c.memory.Len(), cfg.MaxBytes/(size+96))
+		assert.Positive(t, c.memory.Len())
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"runtime/debug"
 	"time"
+	"unsafe"
 
 	"github.com/prometheus/client_golang/prometheus"
 )
@@ -133,8 +134,8 @@ func (c *Cache[K, V]) run(f *flight[K, V]) {
 	var missing []K
 	now := c.now()
 	for _, key := range f.keys {
-		if e, ok := c.memory.GetEntryQuietly(key); ok && now < e.Value.freshUntil {
-			f.answers[key] = answer[V]{e.Value, c.fromMemory}
+		if e, ok := c.memory.Get(key); ok && now < e.freshUntil {
+			f.answers[key] = answer[V]{e, c.fromMemory}
 		} else {
 			missing = append(missing, key)
 		}
@@ -188,6 +189,6 @@ func (c *Cache[K, V]) load(ctx context.Context, f *flight[K, V], keys []K) (err 
 }
 
 func (c *Cache[K, V]) keep(f *flight[K, V], key K, e *entry[V], tier prometheus.Counter) {
-	c.memory.Set(key, e)
+	c.memory.Set(key, e, int(unsafe.Sizeof(*e))+c.cfg.Size(key, e.value))
 	f.answers[key] = answer[V]{e, tier}
 }

@@ -85,8 +85,8 @@ func (c *Cache[K, V]) worthKeeping(key K, e *entry[V], now time.Duration) bool {
 	if now < e.freshUntil {
 		return true
 	}
-	held, ok := c.memory.GetEntryQuietly(key)
-	return c.usable(e, now) && (!ok || !c.usable(held.Value, now))
+	held, ok := c.memory.Get(key)
+	return c.usable(e, now) && (!ok || !c.usable(held, now))
 }
 
 // writeRedis shares the answers to keys in one round trip.

@@ -172,7 +172,7 @@ func (p *importPlan) addPost(state importState, post Imported) {
 
 func (s *Store) writeImport(ctx context.Context, tx *ent.Client, plan *importPlan) error {
 	// Views that were read in 1970 weigh nothing in any trend.
-	if _, err := s.add(ctx, tx, plan.amounts, time.Unix(0, 0)); err != nil {
+	if err := s.add(ctx, tx, plan.amounts, time.Unix(0, 0)); err != nil {
 		return err
 	}
 	for _, write := range []struct {
