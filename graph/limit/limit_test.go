@@ -13,10 +13,9 @@ import (
 	"github.com/99designs/gqlgen/graphql/executor"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"github.com/vektah/gqlparser/v2"
-	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
+	"github.com/viewrank/viewrank/graph/generated"
 	"github.com/viewrank/viewrank/internal/memo"
 	"github.com/viewrank/viewrank/internal/problem"
 )
@@ -37,8 +36,8 @@ func testdata(tb testing.TB, name string) string {
 
 func newServer(tb testing.TB) server {
 	tb.Helper()
-	schema := gqlparser.MustLoadSchema(&ast.Source{Input: testdata(tb, "schema.graphql")})
-	s := server{New(schema), executor.New(&graphql.ExecutableSchemaMock{SchemaFunc: func() *ast.Schema { return schema }})}
+	schema := generated.NewExecutableSchema(generated.Config{})
+	s := server{New(schema.Schema()), executor.New(schema)}
 	s.executor.Use(s.Guard)
 	s.executor.SetQueryCache(s.Guard)
 	return s

@@ -57,6 +57,8 @@ func (p *reply) write(w http.ResponseWriter, r *http.Request) {
 		status = http.StatusOK
 	case status == http.StatusUnauthorized:
 		header.Set("WWW-Authenticate", "Bearer")
+	case status == http.StatusTooManyRequests && header.Get("Retry-After") == "":
+		header.Set("Retry-After", "30") // a quota frees up whenever the client closes something
 	}
 	if modern {
 		header["Content-Type"] = []string{graphQLResponse + "; charset=utf-8"}
