@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"context"
+	"strings"
 
 	"github.com/viewrank/viewrank/internal/memo"
 )
@@ -21,5 +22,6 @@ func (p persistedQueries) Get(_ context.Context, hash string) (string, bool) {
 }
 
 func (p persistedQueries) Add(_ context.Context, hash, text string) {
-	p.texts.Set(hash, text, len(hash)+len(text))
+	// The text may be a slice of a far longer URL.
+	p.texts.Set(hash, strings.Clone(text), len(hash)+len(text))
 }

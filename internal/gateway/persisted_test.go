@@ -14,6 +14,5 @@ func TestPersistedQueriesAreBoundedInBytes(t *testing.T) {
 	for i := range 1000 {
 		queries.Add(t.Context(), fmt.Sprint(i), text)
 	}
-	queries.texts.CleanUp()
-	assert.InDelta(t, persistedBytes/len(text), queries.texts.EstimatedSize(), 5)
+	assert.InDelta(t, persistedBytes/len(text), queries.texts.Len(), 5)
 }
