@@ -49,3 +49,5 @@ models:
     model: github.com/viewrank/viewrank/internal/view.Status
   ViewInput:
     model: github.com/viewrank/viewrank/graph/model.ViewInput
+  CreateSaleInput:
+    model: github.com/viewrank/viewrank/internal/sale.Input

@@ -17,6 +17,7 @@ import (
 	"github.com/viewrank/viewrank/internal/board"
 	"github.com/viewrank/viewrank/internal/comment"
 	"github.com/viewrank/viewrank/internal/post"
+	"github.com/viewrank/viewrank/internal/sale"
 	"github.com/viewrank/viewrank/internal/view"
 	"github.com/viewrank/viewrank/internal/watch"
 	"github.com/viewrank/viewrank/ranking"
@@ -33,6 +34,7 @@ type Services struct {
 	Views    *view.Service
 	Boards   *board.Service
 	Comments *comment.Service
+	Sales    *sale.Service
 	Counter  *ranking.Service
 	Watch    *watch.Hub
 }

@@ -24,6 +24,7 @@ type PostResolver interface {
 	Comments(ctx context.Context, obj *model.Post, first int, after *string) (*model.CommentConnection, error)
 	Ranking(ctx context.Context, obj *model.Post, period model.Period, date *ranking.Day) (*model.RankingEntry, error)
 	History(ctx context.Context, obj *model.Post, from ranking.Day, to ranking.Day) ([]*model.DayViews, error)
+	Sales(ctx context.Context, obj *model.Post) ([]*model.Sale, error)
 }
 type PostConnectionResolver interface {
 	TotalCount(ctx context.Context, obj *model.PostConnection) (int, error)
@@ -502,6 +503,38 @@ func (ec *executionContext) fieldContext_Post_history(ctx context.Context, field
 	if fc.Args, err = ec.field_Post_history_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Post_sales(ctx context.Context, field graphql.CollectedField, obj *model.Post) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Post_sales(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Post().Sales(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*model.Sale) graphql.Marshaler {
+			return ec.marshalNSale2ᚕᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐSaleᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Post_sales(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Post",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Sale(ctx, field)
+		},
 	}
 	return fc, nil
 }
@@ -1094,6 +1127,12 @@ func (ec *executionContext) _Post(ctx context.Context, sel ast.SelectionSet, obj
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Post_history(ctx, field, obj)
+				})
+		case "sales":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Post_sales(ctx, field, obj)
 				})
 		case "viewCount":
 			out.Values[i] = ec._Post_viewCount(ctx, field, obj)

@@ -26,6 +26,7 @@ type ResolverRoot interface {
 	Post() PostResolver
 	PostConnection() PostConnectionResolver
 	Query() QueryResolver
+	Sale() SaleResolver
 	Subscription() SubscriptionResolver
 	ViewResult() ViewResultResolver
 }
@@ -57,6 +58,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 	inputUnmarshalers := func() *graphql.InputUnmarshalerIndex {
 		return graphql.NewInputUnmarshalerIndex(
 			graphql.NewInputUnmarshaler("CreatePostInput", ec.unmarshalInputCreatePostInput),
+			graphql.NewInputUnmarshaler("CreateSaleInput", ec.unmarshalInputCreateSaleInput),
 			graphql.NewInputUnmarshaler("UpdatePostInput", ec.unmarshalInputUpdatePostInput),
 			graphql.NewInputUnmarshaler("ViewInput", ec.unmarshalInputViewInput),
 		)
@@ -398,6 +400,127 @@ type DayViews {
   views: Int64!
 }
 `, BuiltIn: false},
+	{Name: "../schema/sale.graphql", Input: `extend type Query {
+  "A sale, even one that has ended. Null if there is none."
+  sale(id: ID!): Sale
+  "Those that have not ended, oldest first. They include those that are sold out or yet to start."
+  sales: [Sale!]!
+}
+
+extend type Mutation {
+  "Admin."
+  createSale(input: CreateSaleInput!): Sale!
+  "Admin: ends it now. A sale that has ended stays as it is."
+  closeSale(id: ID!): Sale!
+  "Signed-in reader: at most one item per reader and sale. Safe to send again, as after an error."
+  claim(saleId: ID!): ClaimResult!
+}
+
+extend type Post {
+  "Its sales that have not ended, oldest first."
+  sales: [Sale!]!
+}
+
+"A flash sale: limited stock offered to readers, first come, first served."
+type Sale {
+  "Never reused."
+  id: ID!
+  "Plain text, and public even while the post is a draft."
+  title: String!
+  "Null if it has none, if that was deleted, or if it is a draft and the caller is not the admin."
+  post: Post
+  "The items on offer at the start."
+  stock: Int!
+  "The items that are neither sold nor reserved."
+  remaining: Int!
+  "The first instant at which it takes claims; null if it took them at once."
+  startsAt: Time
+  "The first instant at which it takes no more; null if it runs until it is closed."
+  endsAt: Time
+  "The signed-in reader's order."
+  myOrder: Order
+  "Admin: the confirmed orders, oldest first. first is 1 to 100."
+  orders(first: Int! = 20, after: String): OrderConnection
+}
+
+"A new sale. It cannot be changed afterwards, only closed."
+input CreateSaleInput {
+  "One line of at most 255 characters."
+  title: String!
+  "1 to 1,000,000."
+  stock: Int!
+  "The post that offers it, which may be a draft."
+  postId: ID
+  "At once by default."
+  startsAt: Time
+  "In the future, and after startsAt. By default it runs until it is closed."
+  endsAt: Time
+}
+
+"What became of a claim."
+enum ClaimStatus {
+  "This claim got the reader an item. It is final."
+  CLAIMED
+  "Reserved, but SQL did not confirm it within two seconds; watch ` + "`" + `myOrder` + "`" + `."
+  PENDING
+  "Another of the reader's claims got an item. It is final, and is the answer after the end too."
+  ALREADY_CLAIMED
+  "Every item is sold or reserved."
+  SOLD_OUT
+  "It is before startsAt."
+  NOT_STARTED
+  "The sale has reached endsAt, or was closed."
+  ENDED
+}
+
+"The answer to a claim."
+type ClaimResult {
+  "What became of it."
+  status: ClaimStatus!
+  "The sale just afterwards."
+  sale: Sale!
+  "The reader's order, with CLAIMED, PENDING and ALREADY_CLAIMED."
+  order: Order
+}
+
+"A PENDING order becomes CONFIRMED or, if Redis is lost first, disappears."
+enum OrderStatus {
+  "Reserved in Redis."
+  PENDING
+  "Stored in SQL."
+  CONFIRMED
+}
+
+"One reader's item."
+type Order {
+  "The ` + "`" + `sub` + "`" + ` of the reader's token, byte for byte."
+  subject: String!
+  "Whether SQL has it."
+  status: OrderStatus!
+  "When the claim arrived."
+  claimedAt: Time!
+}
+
+"A page of orders."
+type OrderConnection {
+  "The orders, each with its cursor."
+  edges: [OrderEdge!]!
+  "The orders alone."
+  nodes: [Order!]!
+  "Where the page stands."
+  pageInfo: PageInfo!
+  "The orders on all pages."
+  totalCount: Int!
+}
+
+"An order in a list."
+type OrderEdge {
+  "Pass it as ` + "`" + `after` + "`" + ` to continue behind this order."
+  cursor: String!
+  "The order."
+  node: Order!
+}
+`, BuiltIn: false},
 	{Name: "../schema/site.graphql", Input: `"A whole number sent as a JSON number, exact up to 2^53 - 1."
 scalar Int64
 "An instant in RFC 3339, such as 2027-01-02T15:04:05Z."
@@ -495,6 +618,18 @@ var parsedSchema = gqlparser.MustLoadSchema(sources...)
 // Each function is generated once per unique object type, deduplicating the
 // switch statements that were previously inlined in every fieldContext_* function.
 
+func (ec *executionContext) childFields_ClaimResult(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "status":
+		return ec.fieldContext_ClaimResult_status(ctx, field)
+	case "sale":
+		return ec.fieldContext_ClaimResult_sale(ctx, field)
+	case "order":
+		return ec.fieldContext_ClaimResult_order(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ClaimResult", field.Name)
+}
+
 func (ec *executionContext) childFields_Comment(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -543,6 +678,42 @@ func (ec *executionContext) childFields_DayViews(ctx context.Context, field grap
 	return nil, fmt.Errorf("no field named %q was found under type DayViews", field.Name)
 }
 
+func (ec *executionContext) childFields_Order(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "subject":
+		return ec.fieldContext_Order_subject(ctx, field)
+	case "status":
+		return ec.fieldContext_Order_status(ctx, field)
+	case "claimedAt":
+		return ec.fieldContext_Order_claimedAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Order", field.Name)
+}
+
+func (ec *executionContext) childFields_OrderConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "edges":
+		return ec.fieldContext_OrderConnection_edges(ctx, field)
+	case "nodes":
+		return ec.fieldContext_OrderConnection_nodes(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_OrderConnection_pageInfo(ctx, field)
+	case "totalCount":
+		return ec.fieldContext_OrderConnection_totalCount(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type OrderConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_OrderEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_OrderEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_OrderEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type OrderEdge", field.Name)
+}
+
 func (ec *executionContext) childFields_PageInfo(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "hasNextPage":
@@ -587,6 +758,8 @@ func (ec *executionContext) childFields_Post(ctx context.Context, field graphql.
 		return ec.fieldContext_Post_ranking(ctx, field)
 	case "history":
 		return ec.fieldContext_Post_history(ctx, field)
+	case "sales":
+		return ec.fieldContext_Post_sales(ctx, field)
 	case "viewCount":
 		return ec.fieldContext_Post_viewCount(ctx, field)
 	}
@@ -627,6 +800,30 @@ func (ec *executionContext) childFields_RankingEntry(ctx context.Context, field 
 		return ec.fieldContext_RankingEntry_post(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type RankingEntry", field.Name)
+}
+
+func (ec *executionContext) childFields_Sale(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Sale_id(ctx, field)
+	case "title":
+		return ec.fieldContext_Sale_title(ctx, field)
+	case "post":
+		return ec.fieldContext_Sale_post(ctx, field)
+	case "stock":
+		return ec.fieldContext_Sale_stock(ctx, field)
+	case "remaining":
+		return ec.fieldContext_Sale_remaining(ctx, field)
+	case "startsAt":
+		return ec.fieldContext_Sale_startsAt(ctx, field)
+	case "endsAt":
+		return ec.fieldContext_Sale_endsAt(ctx, field)
+	case "myOrder":
+		return ec.fieldContext_Sale_myOrder(ctx, field)
+	case "orders":
+		return ec.fieldContext_Sale_orders(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Sale", field.Name)
 }
 
 func (ec *executionContext) childFields_Site(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

@@ -51,6 +51,14 @@ type DayViews struct {
 	Views int64 `json:"views"`
 }
 
+// An order in a list.
+type OrderEdge struct {
+	// Pass it as `after` to continue behind this order.
+	Cursor string `json:"cursor"`
+	// The order.
+	Node *Order `json:"node"`
+}
+
 // Where a page stands in its list.
 type PageInfo struct {
 	// Whether more items follow this page.
@@ -119,6 +127,106 @@ type UpdatePostInput struct {
 	Tags graphql.Omittable[[]string] `json:"tags,omitempty"`
 	// Cannot be null.
 	Status graphql.Omittable[*PostStatus] `json:"status,omitempty"`
+}
+
+// What became of a claim.
+type ClaimStatus string
+
+const (
+	// This claim got the reader an item. It is final.
+	ClaimStatusClaimed ClaimStatus = "CLAIMED"
+	// Reserved, but SQL did not confirm it within two seconds; watch `myOrder`.
+	ClaimStatusPending ClaimStatus = "PENDING"
+	// Another of the reader's claims got an item. It is final, and is the answer after the end too.
+	ClaimStatusAlreadyClaimed ClaimStatus = "ALREADY_CLAIMED"
+	// Every item is sold or reserved.
+	ClaimStatusSoldOut ClaimStatus = "SOLD_OUT"
+	// It is before startsAt.
+	ClaimStatusNotStarted ClaimStatus = "NOT_STARTED"
+	// The sale has reached endsAt, or was closed.
+	ClaimStatusEnded ClaimStatus = "ENDED"
+)
+
+var AllClaimStatus = []ClaimStatus{
+	ClaimStatusClaimed,
+	ClaimStatusPending,
+	ClaimStatusAlreadyClaimed,
+	ClaimStatusSoldOut,
+	ClaimStatusNotStarted,
+	ClaimStatusEnded,
+}
+
+func (e ClaimStatus) IsValid() bool {
+	switch e {
+	case ClaimStatusClaimed, ClaimStatusPending, ClaimStatusAlreadyClaimed, ClaimStatusSoldOut, ClaimStatusNotStarted, ClaimStatusEnded:
+		return true
+	}
+	return false
+}
+
+func (e ClaimStatus) String() string {
+	return string(e)
+}
+
+func (e *ClaimStatus) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = ClaimStatus(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid ClaimStatus", str)
+	}
+	return nil
+}
+
+func (e ClaimStatus) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+// A PENDING order becomes CONFIRMED or, if Redis is lost first, disappears.
+type OrderStatus string
+
+const (
+	// Reserved in Redis.
+	OrderStatusPending OrderStatus = "PENDING"
+	// Stored in SQL.
+	OrderStatusConfirmed OrderStatus = "CONFIRMED"
+)
+
+var AllOrderStatus = []OrderStatus{
+	OrderStatusPending,
+	OrderStatusConfirmed,
+}
+
+func (e OrderStatus) IsValid() bool {
+	switch e {
+	case OrderStatusPending, OrderStatusConfirmed:
+		return true
+	}
+	return false
+}
+
+func (e OrderStatus) String() string {
+	return string(e)
+}
+
+func (e *OrderStatus) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = OrderStatus(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid OrderStatus", str)
+	}
+	return nil
+}
+
+func (e OrderStatus) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
 }
 
 // DAY to YEAR are calendar periods and start empty (WEEK on Monday). LAST_n_DAYS roll, today included.

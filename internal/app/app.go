@@ -16,6 +16,7 @@ import (
 	"github.com/viewrank/viewrank/internal/database"
 	"github.com/viewrank/viewrank/internal/gateway"
 	"github.com/viewrank/viewrank/internal/ratelimit"
+	"github.com/viewrank/viewrank/internal/sale"
 	"github.com/viewrank/viewrank/internal/view"
 	"github.com/viewrank/viewrank/internal/watch"
 	"github.com/viewrank/viewrank/ranking"
@@ -83,6 +84,7 @@ func (a *App) assemble(ctx context.Context) (err error) {
 		Views:    view.NewService(a.Posts, a.Counter, a.site.Secret, a.metrics),
 		Boards:   board.NewService(a.Posts, a.Counter),
 		Comments: comment.NewService(a.DB, a.Clock),
+		Sales:    sale.NewService(sale.Config{DB: a.DB, Redis: a.Redis, Prefix: a.Prefix(), Clock: a.Clock, Log: a.Log, Metrics: a.metrics}),
 	}
 	a.services.Watch = watch.NewHub(a.Posts, a.services.Boards, a.Clock, a.Log)
 	a.registerMetrics()

@@ -35,5 +35,7 @@ func (a *App) housekeeping() []scheduler.Job {
 		{Name: "catalog", Every: every, Run: a.Posts.Directory().Sync},
 		{Name: "rescan", Every: post.RescanInterval, Run: a.Posts.Directory().Rescan},
 		{Name: "purge", Every: max(every, time.Second), Run: a.Posts.Purge},
+		{Name: "orders", Every: time.Second, Run: a.services.Sales.Consume},
+		{Name: "sales", Every: min(max(every, time.Second), 10*time.Second), Run: a.services.Sales.Check},
 	}
 }

@@ -69,7 +69,7 @@ func (in *Input) Clean() error {
 	}{{"title", &in.Title}, {"externalId", &in.ExternalID}, {"author", &in.Author}, {"authorSubject", &in.AuthorSubject}} {
 		if line.field.Value != nil {
 			*line.field = Some(strings.TrimSpace(*line.field.Value))
-			if err := checkLine(line.name, *line.field.Value); err != nil {
+			if err := CheckLine(line.name, *line.field.Value); err != nil {
 				return err
 			}
 		}
@@ -101,7 +101,7 @@ func (in *Input) cleanTags() error {
 	seen := map[string]bool{}
 	for _, name := range *in.Tags.Value {
 		name = strings.TrimSpace(name)
-		if err := checkLine("tags", name); err != nil {
+		if err := CheckLine("tags", name); err != nil {
 			return err
 		}
 		if key := tagKey(name); !seen[key] {
@@ -112,7 +112,8 @@ func (in *Input) cleanTags() error {
 	return nil
 }
 
-func checkLine(field, text string) error {
+// CheckLine refuses text that is empty, too long for a name, or more than one line.
+func CheckLine(field, text string) error {
 	switch {
 	case text == "":
 		return problem.Invalid(field, "must not be empty")

@@ -182,7 +182,7 @@ func getEach[V any](ctx context.Context, c *cache.Cache[revisionKey, V], d *Dire
 func (s *Service) ByExternalID(ctx context.Context, externalID string) (int64, error) {
 	externalID = strings.TrimSpace(externalID)
 	version := s.directory.Version()
-	if checkLine("externalId", externalID) != nil || !s.directory.mayHaveExternalID(externalID) {
+	if CheckLine("externalId", externalID) != nil || !s.directory.mayHaveExternalID(externalID) {
 		return 0, nil //nolint:nilerr // What cannot be stored is not there.
 	}
 	return s.externals.Get(ctx, externalKey{externalID, version})

@@ -74,7 +74,7 @@ func CheckSlug(slug string) error {
 		return tooLong("slug")
 	}
 	if path := trimPath(unescape(slug)); path != "" {
-		return checkLine("slug", path)
+		return CheckLine("slug", path)
 	}
 	return nil
 }
