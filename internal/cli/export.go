@@ -2,10 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
-	"io"
-	"os"
-	"path/filepath"
 
 	"github.com/viewrank/viewrank/internal/app"
 	"github.com/viewrank/viewrank/internal/exporter"
@@ -28,28 +24,11 @@ func (c exportCommand) Run(ctx context.Context, in *invocation) error {
 		}
 		line := in.newProgress()
 		options.Progress = func(rows int64) { line.show("Writing: %s", counted(rows, "row")) }
-		var written exporter.Written
-		err := writeWhole(c.File, func(w io.Writer) (err error) {
-			defer line.clear()
-			written, err = exporter.Write(ctx, stores.DB, w, options)
-			return err
-		})
+		written, err := exporter.WriteFile(ctx, stores.DB, c.File, options)
+		line.clear()
 		if err == nil {
 			in.say("Wrote %s and %s to %s.", counted(written.Posts, "post"), counted(written.Days, "daily amount"), c.File)
 		}
 		return err
 	})
-}
-
-// writeWhole replaces a file only once all of it is written.
-func writeWhole(path string, write func(io.Writer) error) error {
-	file, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*.part")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	if err := errors.Join(write(file), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
 }

@@ -27,6 +27,9 @@ const (
 	daysPerQuery  = 10_000
 )
 
+// header starts with a byte order mark, without which Excel does not read UTF-8.
+const header = "\ufeffslug,external_id,date,views,all_time_views,title,author,tags,published_at,status,viewrank_origin"
+
 // Options says what to export.
 type Options struct {
 	TotalsOnly bool
@@ -53,8 +56,7 @@ func Write(ctx context.Context, db *database.DB, w io.Writer, options Options) (
 	e := &export{Options: options, out: csv.NewWriter(w), names: map[int64]name{}}
 	err := db.Snapshot(ctx, func(tx *ent.Client) error {
 		e.tx = tx
-		// Excel reads UTF-8 only after a byte order mark.
-		e.row("\ufeffslug", "external_id", "date", "views", "all_time_views", "title", "author", "tags", "published_at", "status", "viewrank_origin")
+		e.row(strings.Split(header, ",")...)
 		if err := e.posts(ctx); err != nil || e.TotalsOnly {
 			return err
 		}

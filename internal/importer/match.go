@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/url"
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 
@@ -14,10 +15,11 @@ import (
 
 // Why a row is skipped.
 const (
-	Unknown   = "no such post"
-	notAPage  = "not a page"
-	noAddress = "no post has this external id"
-	slugTaken = "its slug belongs to a post with another external id"
+	Unknown     = "no such post"
+	notAPage    = "not a page"
+	nameless    = "names no post"
+	unknownLink = "no post has this external id"
+	slugTaken   = "its slug belongs to a post with another external id"
 )
 
 // firstPlanned lies above every real id. Posts that are yet to be made count on from it.
@@ -29,7 +31,9 @@ var (
 	// wordPressLink names a post in its query string, without which it would be the home page.
 	wordPressLink = regexp.MustCompile(`^[^?#]*\?(?:[^#]*&)?(?:p|page_id)=(\d+)(?:[&#]|$)`)
 	// placeholder is what analytics and spreadsheets write where they have no page: (not set), #N/A.
-	placeholder = regexp.MustCompile(`^(\(.*\)|#.*|NULL|\\N)$`)
+	placeholder = regexp.MustCompile(`^(\(.*\)|#.*|NULL|\\N|NaN|N/A|n/a)$`)
+	// formattedID leaves out 007 and 12e3, which may be ids as they are.
+	formattedID = regexp.MustCompile(`\.0+$|[eE]\+|\d[, \x{a0}\x{202f}]\d|^[０-９]`)
 )
 
 // name is how a row names its post.
@@ -87,6 +91,9 @@ func newMatcher(known *catalog, options Options) *matcher {
 // find returns a post's id, or why there is none. As in an upsert, the external
 // id comes first, and a slug never joins posts with different external ids.
 func (m *matcher) find(n name) (id int64, why string) {
+	if n.externalID != "" && !n.exact && m.external(n.externalID) == 0 {
+		n.externalID = plainID(n.externalID)
+	}
 	if id := m.external(n.externalID); id != 0 {
 		return id, ""
 	}
@@ -105,13 +112,26 @@ func (m *matcher) find(n name) (id int64, why string) {
 		}
 		return id, ""
 	case slug == "" && n.externalID == "":
-		return 0, notAPage
+		return 0, nameless
 	case n.externalID == "" && m.external(n.slug) != 0: // the column of posts holds external ids
 		return m.external(n.slug), ""
 	case !m.create:
 		return 0, Unknown
 	}
 	return m.plan(slug, n.externalID)
+}
+
+// plainID undoes what a spreadsheet makes of a numeric id, or of a missing one.
+func plainID(externalID string) string {
+	if placeholder.MatchString(externalID) {
+		return ""
+	}
+	if formattedID.MatchString(externalID) {
+		if number, err := parseCount(externalID, ""); err == nil {
+			return strconv.FormatInt(number, 10)
+		}
+	}
+	return externalID
 }
 
 // locate turns a path or URL into a slug, unless it names a post in another way, or none.
@@ -134,7 +154,7 @@ func (m *matcher) locate(address string) (id int64, slug, why string) {
 	if link := wordPressLink.FindStringSubmatch(slug); link != nil {
 		if key := post.SlugKey(slug); key == "" || key == "index.php" {
 			if id = m.external(link[1]); id == 0 {
-				why = noAddress
+				why = unknownLink
 			}
 			return id, "", why
 		}

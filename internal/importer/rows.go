@@ -64,7 +64,8 @@ func (p *pass) read(ctx context.Context, file File) error {
 
 // row stages or skips a record, or says what is wrong with it.
 func (p *pass) row(r *record) error {
-	if p.isTotalsRow(r) {
+	n := name{slug: sheet.Unguard(r.cell(fieldPost)), externalID: sheet.Unguard(r.cell(fieldExternalID)), exact: r.cell(fieldOrigin) != ""}
+	if p.isTotalsRow(r, n) {
 		p.report.TotalsRows++
 		return nil
 	}
@@ -75,7 +76,6 @@ func (p *pass) row(r *record) error {
 	if err != nil {
 		return err
 	}
-	n := name{slug: sheet.Unguard(r.cell(fieldPost)), externalID: sheet.Unguard(r.cell(fieldExternalID)), exact: r.columns.has(fieldOrigin)}
 	if !utf8.ValidString(n.slug) || !utf8.ValidString(n.externalID) {
 		return fmt.Errorf("%.60q %w", n.String(), errNotUTF8)
 	}
@@ -131,23 +131,25 @@ func (r *record) badCell(f field, cause error) error {
 	return fmt.Errorf("%s %.60q %w", r.columns.header[r.columns.at[f]], r.cell(f), cause)
 }
 
-// isTotalsRow recognises a sum over all posts. It has no date, and in place of a
-// post it has a label, or a blank with the label in another cell.
-func (p *pass) isTotalsRow(r *record) bool {
-	isLabel := func(cell string) bool {
-		return cell != "" && len(cell) < 20 && !strings.Contains(cell, "/") && slices.Contains(totalLabels, nameKey(cell))
-	}
+// isTotalsRow recognises a sum over all posts: it has no date, and a label in
+// place of a post or in its first cell. Google Analytics adds a cell for the label.
+func (p *pass) isTotalsRow(r *record, n name) bool {
 	if date := r.cell(fieldDate); date != "" {
-		return isLabel(date)
+		return isTotalLabel(date)
 	}
-	who := name{slug: r.cell(fieldPost), externalID: r.cell(fieldExternalID)}.String()
-	switch {
-	case r.columns.has(fieldOrigin):
+	switch who := n.String(); {
+	case n.exact:
 		return false
 	case who == "":
-		return slices.ContainsFunc(r.cells, isLabel)
+		return slices.ContainsFunc(r.cells, isTotalLabel) || len(r.cells) == len(r.columns.header)+1
+	case isTotalLabel(who):
+		return who != strings.ToLower(who) || p.posts.directory.BySlug(who) == 0
 	}
-	return isLabel(who) && (who != strings.ToLower(who) || p.posts.directory.BySlug(who) == 0)
+	return isTotalLabel(r.cells[0]) && !slices.Contains(r.columns.at[:], 0)
+}
+
+func isTotalLabel(cell string) bool {
+	return len(cell) < 20 && !strings.Contains(cell, "/") && slices.Contains(totalLabels, nameKey(cell))
 }
 
 type byteCounter struct {

@@ -116,6 +116,9 @@ func findHeader(head []byte, names ColumnNames) (*header, error) {
 	for line := range bytes.Lines(head) {
 		h.line++
 		h.end += len(line)
+		if bytes.HasPrefix(line, []byte("{")) && jsonStart.Match(head[h.end-len(line):]) {
+			return nil, badFile("line %d: JSON begins here; remove the lines above it", h.line)
+		}
 		for _, h.separator = range separators {
 			cells, err := newCSVReader(bytes.NewReader(line), h.separator).Read()
 			if h.cells = trimCells(cells); err != nil || len(h.cells) == 0 {

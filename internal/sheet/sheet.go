@@ -47,7 +47,7 @@ func JoinTags(tags []string) string {
 // SplitTags reads a JSON list, or names between commas, semicolons or bars.
 func SplitTags(cell string) []string {
 	var tags []string
-	if json.Unmarshal([]byte(cell), &tags) != nil {
+	if !strings.HasPrefix(cell, "[") || json.Unmarshal([]byte(cell), &tags) != nil {
 		tags = strings.FieldsFunc(cell, func(r rune) bool { return strings.ContainsRune(tagSeparators, r) })
 	}
 	for i, tag := range tags {

@@ -1,0 +1,45 @@
+package cli_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/viewrank/viewrank/internal/cli"
+)
+
+func TestImportAndExport(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	run := func(code int, args ...string) string {
+		t.Helper()
+		var output strings.Builder
+		require.Equal(t, code, cli.Run(t.Context(), "test", append(args, "--data-dir", dir), &output, &output), output.String())
+		return output.String()
+	}
+	source, target := filepath.Join(dir, "in.csv"), filepath.Join(dir, "out.csv")
+	require.NoError(t, os.WriteFile(source, []byte("date,page,views\n03/04/2025,/a,1200\n03/04/2025,(not set),1\n"), 0o600))
+
+	assert.Contains(t, run(1, "import", source), `line 2: date "03/04/2025" is ambiguous: pass --date-order=dmy`)
+	assert.Equal(t, `Read 2 rows: post from "page", views from "views", date from "date".
+Skipped 2 rows with 1,201 views:
+  "/a": no such post (1,200 views; line 2)
+  and 1 more name; --list=2 shows them
+Pass --create to make the posts that are unknown.
+Counts rose by 0 views, over 0 posts.
+`, run(0, "import", source, "--date-order=dmy", "--list=1"))
+	assert.Contains(t, run(0, "import", source, "--date-order=dmy", "--create", "--dry-run"), "Would make 1 post.")
+	assert.Contains(t, run(0, "import", source, "--date-order=dmy", "--create"), "Counts rose by 1,200 views, over 1 post.")
+
+	assert.Contains(t, run(0, "export"), "\n/a,,2025-04-03,1200,")
+	assert.NotContains(t, run(0, "export", "--totals"), "2025-04-03")
+	run(0, "export", target, "--totals")
+	assert.Contains(t, run(0, "export", target), "Wrote 1 post and 1 daily amount")
+	assert.Contains(t, run(0, "import", target), "Counts rose by 0 views")
+	assert.Contains(t, run(1, "export", source), "is not an earlier export")
+	assert.Contains(t, run(1, "export", dir), "is not a plain file")
+}
