@@ -16,9 +16,10 @@
   const ask = async (query, variables) =>
     (await post("graphql", JSON.stringify({ query, variables }), { "Content-Type": "application/json" })).data.list;
 
-  // An element keeps the page's own text where there is no count.
+  // With no count, an element shows the page's own text, and not the count of the page before.
   const show = (element, count) => {
-    if (count != null) element.textContent = count.toLocaleString();
+    element.ownText ??= element.textContent;
+    element.textContent = count?.toLocaleString() ?? element.ownText;
     return element;
   };
 
