@@ -10,6 +10,10 @@ import (
 
 // Apply implements ranking.Sink.
 func (s *Store) Apply(ctx context.Context, call *ranking.Call) (ranking.Receipt, error) {
+	if call.Epoch == 0 {
+		// No epoch would take it, and if it went unanswered it would be dropped as one from a lost epoch.
+		return ranking.Receipt{}, ranking.ErrClosed
+	}
 	window := s.config.DedupeWindow.Milliseconds()
 	keys := append(make([]string, 0, 8+2*len(call.Views)), s.keys.all(call.Day)...)
 	catalog := ""
