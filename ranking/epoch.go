@@ -44,6 +44,15 @@ func newKeeper(config Config, today func() Day) *keeper {
 // mark returns the last position on which the Buffer and the Store were seen to agree.
 func (k *keeper) mark() Mark { return *k.agreed.Load() }
 
+// advance notes a batch that the Store holds. It needs no word from the Buffer, so that
+// views queued in an outage are refused by a Buffer that comes back without that batch.
+func (k *keeper) advance(stored Mark) {
+	agreed := k.agreed.Load()
+	if agreed.Epoch == stored.Epoch && agreed.Batch < stored.Batch && k.agreed.CompareAndSwap(agreed, &stored) {
+		k.flushedAt.Store(k.clock.Now().UnixMilli())
+	}
+}
+
 func (k *keeper) wakeTick() { signal(k.tickNow) }
 
 func signal(c chan<- struct{}) {
@@ -74,6 +83,7 @@ func (k *keeper) check(ctx context.Context) (agreement, error) {
 		if a.position, err = k.store.Position(ctx); err != nil {
 			return a, err
 		}
+		k.advance(a.position.Mark)
 		if a.state, err = k.buffer.State(ctx, a.today); err != nil {
 			return a, err
 		}

@@ -68,10 +68,7 @@ func (k *keeper) flushBatch(ctx context.Context, epoch int64) error {
 	if err != nil {
 		return fmt.Errorf("storing batch %d: %w", batch.Batch, err)
 	}
-	if agreed, mark := k.agreed.Load(), batch.Mark; agreed.Epoch == mark.Epoch {
-		k.agreed.CompareAndSwap(agreed, &mark)
-	}
-	k.flushedAt.Store(k.clock.Now().UnixMilli())
+	k.advance(batch.Mark)
 	return k.buffer.Release(ctx, batch.Mark)
 }
 

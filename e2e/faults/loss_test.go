@@ -5,6 +5,7 @@ package faults_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -82,9 +83,7 @@ func TestQueueOutlivesARollback(t *testing.T) {
 	}
 	tr.send(1000, cutOff)
 	require.EqualValues(t, 1000, tr.books().queued.total())
-	const age = "viewrank_flush_age_seconds"
-	nextTick := cutOff.Metrics()[age] + 2.2
-	tr.await("a flush interval", func() bool { return cutOff.Metrics()[age] > nextTick })
+	time.Sleep(3 * time.Second) // a flush interval, of which nothing shows outside
 	require.NoError(t, redis.Restart(t.Context()))
 	link.Restore()
 	tr.assertExact()
