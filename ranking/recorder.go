@@ -21,6 +21,8 @@ const (
 	queueSize = 1_000_000
 	// attempts is how often a call is sent at once when its reply is lost.
 	attempts = 3
+	// lastAttempts is how often a stopping server tries a write whose views are otherwise lost.
+	lastAttempts = 20
 )
 
 // Verdict says what became of a view.
@@ -283,8 +285,27 @@ func (r *recorder) surrender(ctx context.Context, store Store) error {
 
 	var parkErr error
 	if doubt != nil {
-		parkErr = store.Park(ctx, doubt)
+		parkErr = insist(ctx, func(ctx context.Context) error { return store.Park(ctx, doubt) })
 	}
 	direct.countHeld()
-	return errors.Join(parkErr, direct.drain(ctx))
+	return errors.Join(parkErr, direct.lastDrain(ctx))
+}
+
+// lastDrain is a drain that gets no later turn, and so outlasts passing failures.
+func (r *recorder) lastDrain(ctx context.Context) error {
+	for r.held.Load() > 0 {
+		if err := insist(ctx, r.drainOnce); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func insist(ctx context.Context, write func(context.Context) error) (err error) {
+	for range lastAttempts {
+		if err = write(ctx); err == nil || ctx.Err() != nil {
+			break
+		}
+	}
+	return err
 }

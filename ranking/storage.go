@@ -183,6 +183,7 @@ type Difference struct {
 
 // Parking keeps the unanswered calls of servers that have stopped.
 type Parking interface {
+	// Park is safe to repeat.
 	Park(ctx context.Context, call *Call) error
 	Parked(ctx context.Context) ([]*Call, error)
 	Unpark(ctx context.Context, call *Call) error

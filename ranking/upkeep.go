@@ -84,6 +84,8 @@ func (s *Service) Stop(ctx context.Context) error {
 	if held := s.recorder.held.Load(); err != nil && held > 0 {
 		if s.keeper != nil {
 			err = s.recorder.surrender(ctx, s.store)
+		} else {
+			err = s.recorder.lastDrain(ctx)
 		}
 		if err != nil {
 			return fmt.Errorf("up to %d queued views are lost: %w", held, err)

@@ -15,7 +15,8 @@ func (s *Store) Park(ctx context.Context, call *ranking.Call) error {
 	if err != nil {
 		return err
 	}
-	return s.db.Write.ParkedCall.Create().SetID(call.Writer).SetPayload(string(payload)).Exec(ctx)
+	return s.db.Write.ParkedCall.Create().SetID(call.Writer).SetPayload(string(payload)).
+		OnConflictColumns(parkedcall.FieldID).Ignore().Exec(ctx)
 }
 
 // Parked implements ranking.Parking.
