@@ -51,7 +51,7 @@ type Stores struct {
 }
 
 // OpenStores opens and migrates SQL, and connects to Redis if there is one. A
-// Redis that is down does not stop it; one that another site uses does.
+// Redis that is down does not stop it; one that refuses us or serves another site does.
 func OpenStores(ctx context.Context, settings config.Settings, env Env) (*Stores, error) {
 	s := &Stores{Env: env, Settings: settings.Effective(), metrics: prometheus.NewRegistry()}
 	err := s.open(ctx)
@@ -92,8 +92,11 @@ func (s *Stores) open(ctx context.Context) (err error) {
 		buffer := redisstore.New(s.Redis, redisstore.Config{
 			Prefix: settings.RedisPrefix, Site: s.site.Identity, Zone: zone, DedupeWindow: settings.DedupeWindow, Clock: s.Clock,
 		})
-		if _, err := buffer.State(ctx, ranking.DayOf(s.Clock.Now())); errors.Is(err, ranking.ErrOtherSite) {
+		switch _, err := buffer.State(ctx, ranking.DayOf(s.Clock.Now())); {
+		case errors.Is(err, ranking.ErrOtherSite):
 			return otherSite(settings.RedisPrefix, buffer.MetaKey())
+		case redisconn.Misconfigured(err):
+			return fmt.Errorf("redis-url: %w", err)
 		}
 		s.cache.Redis, s.cache.Prefix = s.Redis, s.Prefix()
 		s.cache.Locker = lock.New(s.Redis, s.Prefix(), s.Clock)

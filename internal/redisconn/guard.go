@@ -2,6 +2,7 @@ package redisconn
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"log/slog"
 	"net"
@@ -35,6 +36,13 @@ func (e *unsentError) Unwrap() error { return e.cause }
 func Unsent(err error) bool {
 	_, ok := errors.AsType[*unsentError](err)
 	return ok
+}
+
+// Misconfigured reports a failure that waiting will not cure: Redis refused the
+// credentials, or its certificate is not trusted.
+func Misconfigured(err error) bool {
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	return untrusted || redis.IsAuthError(err) || redis.IsPermissionError(err)
 }
 
 // guard is the hook that puts one node behind a deadline and a circuit breaker.
