@@ -1,6 +1,6 @@
 # The e2e and bench targets need real servers; `make tools` installs them, and the linter, on Debian.
 
-.PHONY: build test e2e lint generate bench tools
+.PHONY: build test e2e soak scale lint generate bench tools
 
 build:
 	go build -o viewrank .
@@ -12,6 +12,15 @@ test:
 # which does not know that the viewrank program or a server has changed.
 e2e:
 	go test -tags e2e -p 1 -count 1 -timeout 30m ./...
+
+# A million views through 100 kills of real servers.
+soak:
+	go test -tags e2e -count 1 -timeout 1h -v ./e2e/faults -run TestKilledFlushers -views 1000000 -kills 100
+
+# Times a flush and a rebuild of POSTS posts.
+POSTS ?= 100000
+scale:
+	go test -tags e2e -count 1 -timeout 1h -v ./e2e/operate -run TestScale -posts $(POSTS)
 
 lint:
 	PATH="$$(go env GOPATH)/bin:$$PATH" golangci-lint run

@@ -28,7 +28,7 @@ func TestKilledFlushers(t *testing.T) {
 	link := testserver.NewProxy(t, testserver.ProxyOptions{Target: mysql.Addr()})
 	url := mysql.NewDatabase(t)
 	tr := newTrial(t, site.Options{DatabaseURL: url, RedisURL: redis.URL()}, 2, "--database-url", link.Reroute(url))
-	link.Delay(2 * time.Millisecond)
+	link.Delay(5 * time.Millisecond)
 	tr.persistent, tr.largest = true, 100
 	tr.startLoad()
 
@@ -37,7 +37,12 @@ func TestKilledFlushers(t *testing.T) {
 	for kill := range *kills {
 		tr.await("views", func() bool { return tr.books().counted.total() >= (kill+1)**killViews / *kills })
 		tr.await("a flush to begin", sealed)
-		time.Sleep(rand.N(30 * time.Millisecond))
+		if kill%4 == 2 {
+			batch := tr.position().Batch
+			tr.await("its commit", func() bool { return tr.position().Batch > batch })
+		} else {
+			time.Sleep(rand.N(30 * time.Millisecond))
+		}
 		victims := tr.servers
 		if kill%2 == 1 {
 			victims = victims[rand.IntN(2):][:1]

@@ -61,6 +61,7 @@ func (s *Site) Start(flags ...string) *Server {
 type Result struct {
 	Code           int
 	Stdout, Stderr string
+	State          *os.ProcessState
 }
 
 // Run runs a command, such as "check", with the site's settings, and waits for it.
@@ -76,7 +77,7 @@ func (s *Site) Run(args ...string) Result {
 	if _, exited := errors.AsType[*exec.ExitError](err); !exited {
 		require.NoError(s.tb, err)
 	}
-	return Result{cmd.ProcessState.ExitCode(), stdout.String(), stderr.String()}
+	return Result{cmd.ProcessState.ExitCode(), stdout.String(), stderr.String(), cmd.ProcessState}
 }
 
 // MustRun runs a command that has to succeed, and returns what it printed.
