@@ -23,7 +23,7 @@ func (c exportCommand) Run(ctx context.Context, in *invocation) error {
 			return err
 		}
 		line := in.newProgress()
-		options.Progress = func(rows int64) { line.show("Writing: %s", counted(rows, "row")) }
+		options.Progress = func(rows int64) { line.show("Writing", counted(rows, "row")) }
 		written, err := exporter.WriteFile(ctx, stores.DB, c.File, options)
 		line.clear()
 		if err == nil {

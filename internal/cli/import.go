@@ -55,9 +55,9 @@ func (c importCommand) Run(ctx context.Context, in *invocation) error {
 		line := in.newProgress()
 		options.Progress = func(step string, done, total int64) {
 			if total < done { // a pipe has no size
-				line.show("%s: %s", step, humanize.Bytes(uint64(done)))
+				line.show(step, humanize.Bytes(uint64(done)))
 			} else {
-				line.show("%s: %d%%", step, 100*done/total)
+				line.show(step, fmt.Sprint(100*done/max(total, 1), "%"))
 			}
 		}
 		site := importer.Site{DB: stores.DB, Store: stores.SQL, Posts: stores.Posts, Zone: stores.Counter.Zone(), Clock: stores.Clock}

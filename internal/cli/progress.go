@@ -15,6 +15,7 @@ type progress struct {
 	terminal io.Writer // nil if there is none
 	clock    clockwork.Clock
 	shownAt  time.Time
+	step     string
 	width    int
 }
 
@@ -26,13 +27,14 @@ func (in *invocation) newProgress() *progress {
 	return p
 }
 
-func (p *progress) show(format string, args ...any) {
-	if p.terminal == nil || p.clock.Since(p.shownAt) < 250*time.Millisecond {
+func (p *progress) show(step, reached string) {
+	nextStep := p.width > 0 && step != p.step
+	if p.terminal == nil || !nextStep && p.clock.Since(p.shownAt) < 250*time.Millisecond {
 		return
 	}
-	line := fmt.Sprintf(format, args...)
+	line := step + ": " + reached
 	_, _ = fmt.Fprintf(p.terminal, "\r%-*s", p.width, line)
-	p.shownAt, p.width = p.clock.Now(), len(line)
+	p.shownAt, p.step, p.width = p.clock.Now(), step, len(line)
 }
 
 func (p *progress) clear() {

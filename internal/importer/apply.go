@@ -52,6 +52,7 @@ func (p *pass) storeAmounts(ctx context.Context) error {
 		p.options.Progress("Storing", done, p.stage.rows)
 		return err
 	}
+	p.options.Progress("Sorting", 0, p.stage.rows)
 	err := p.stage.eachPost(ctx, func(post sqlstore.Imported, rows int64) error {
 		done += rows
 		post.Own = p.own[post.Post]

@@ -1,0 +1,2 @@
+// Package importing tests viewrank import and export against real servers.
+package importing
