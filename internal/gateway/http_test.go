@@ -148,7 +148,7 @@ func TestLargeAnswersAreCompressed(t *testing.T) {
 	require.Empty(t, plain.Errors)
 	require.Contains(t, plain.body, `"subscriptionType":{"name":"Subscription"`)
 
-	gzipped := http.Header{"Accept-Encoding": {"gzip"}}
+	gzipped := http.Header{"Accept-Encoding": {"zstd, gzip"}}
 	packed := do(t, post(t, s, gzipped, body(string(introspection))))
 	assert.Equal(t, "gzip", packed.Header.Get("Content-Encoding"))
 	assert.Contains(t, packed.Header.Values("Vary"), "Accept-Encoding")

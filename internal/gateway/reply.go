@@ -21,6 +21,9 @@ const (
 	minCompressed = 4096
 )
 
+// compress offers gzip alone: some Node clients ask for zstd, and then cannot read it.
+var compress, _ = gzhttp.NewWrapper(gzhttp.EnableZstd(false)) // it fails only on a bad level or size
+
 // reply is a finished answer. Many requests may send the same one.
 type reply struct {
 	status  int
@@ -77,7 +80,7 @@ func (p *reply) write(w http.ResponseWriter, r *http.Request) {
 	if len(p.body) < minCompressed {
 		send(w, r)
 	} else {
-		gzhttp.GzipHandler(http.HandlerFunc(send))(w, r)
+		compress(http.HandlerFunc(send))(w, r)
 	}
 }
 

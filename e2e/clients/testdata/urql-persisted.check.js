@@ -1,0 +1,4 @@
+import { checkPersisted, query } from "./persisted.js";
+import { client } from "./urql-persisted.js";
+
+await checkPersisted(() => client.query(query, {}));
