@@ -201,5 +201,5 @@ func TestStreamsEndWhenTheServerStops(t *testing.T) {
 	_, err = fromSocket()
 	assert.Equal(t, websocket.StatusGoingAway, websocket.CloseStatus(err))
 	_, err = fromEvents()
-	assert.Equal(t, io.EOF, err, "the stream was ended, and not cut once the time for requests ran out")
+	assert.Equal(t, io.EOF, err)
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/jonboulle/clockwork"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/viewrank/viewrank/graph"
 	posts "github.com/viewrank/viewrank/internal/post"
@@ -207,6 +208,33 @@ func TestOperationsOnStreamsTimeOut(t *testing.T) {
 			began := time.Now()
 			assert.Equal(t, "UNAVAILABLE", next()())
 			assert.Equal(t, 10*time.Second, time.Since(began))
+		}
+	})
+}
+
+// brokenSchema panics outside any resolver, when variables are checked or else when it is executed.
+type brokenSchema struct {
+	graphql.ExecutableSchema
+	early atomic.Bool
+}
+
+func (s *brokenSchema) Schema() *ast.Schema {
+	if s.early.Load() {
+		panic("a secret")
+	}
+	return s.ExecutableSchema.Schema()
+}
+
+func (*brokenSchema) Exec(context.Context) graphql.ResponseHandler { panic("a secret") }
+
+func TestAPanicEndsOnlyItsOperation(t *testing.T) {
+	t.Parallel()
+	inBubbles(t, func(t *testing.T, open reader) {
+		schema := &brokenSchema{ExecutableSchema: graph.NewSchema(graph.Services{})}
+		client := serveOverPipes(t, newGateway(t, schema, 0))
+		for _, early := range []bool{false, true} {
+			schema.early.Store(early)
+			assert.Equal(t, "INTERNAL_SERVER_ERROR", open(t, client, nil, watchPost)())
 		}
 	})
 }

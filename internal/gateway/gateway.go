@@ -61,7 +61,7 @@ type Gateway struct {
 	life                   context.Context
 	originAllowed          func(*http.Request) bool
 	subscriptions, sockets *quota
-	sessions               sync.WaitGroup
+	streams                sync.WaitGroup
 }
 
 // New returns a Gateway.
@@ -82,12 +82,12 @@ func New(config Config) *Gateway {
 	return g
 }
 
-// Wait returns once every WebSocket has closed, which they do when Life ends, or when ctx ends.
+// Wait returns once every stream has closed, which they do when Life ends, or when ctx ends.
 // An http.Server does not wait for them.
 func (g *Gateway) Wait(ctx context.Context) {
 	ctx, closed := context.WithCancel(ctx)
 	go func() {
-		g.sessions.Wait()
+		g.streams.Wait()
 		closed()
 	}()
 	<-ctx.Done()
@@ -126,13 +126,7 @@ func (g *Gateway) answer(ctx context.Context, w http.ResponseWriter, r *http.Req
 	case !acceptsEvents(r):
 		return g.refuseProblem(ctx, problem.New(problem.BadInput, "a subscription needs a WebSocket, or Accept: text/event-stream"))
 	}
-	release, err := g.hold(client, op, len(request.raw))
-	if err != nil {
-		return g.refuseProblem(ctx, err)
-	}
-	defer release()
-	g.serveEvents(ctx, w, r, op)
-	return nil
+	return g.streamEvents(ctx, w, op, len(request.raw))
 }
 
 // admit checks a request and charges it, whatever its transport. It returns the operation, or the reply that refuses it.
@@ -142,7 +136,7 @@ func (g *Gateway) admit(ctx context.Context, request *request, unread *refusal, 
 		invalid gqlerror.List
 	)
 	if unread == nil {
-		op, invalid = g.exec.CreateOperationContext(ctx, &request.params)
+		op, invalid = g.prepare(ctx, &request.params)
 	}
 	switch err := g.gate.Charge(ctx, access.From(ctx), g.guard.Charge(op), header); {
 	case err != nil:
@@ -153,6 +147,16 @@ func (g *Gateway) admit(ctx context.Context, request *request, unread *refusal, 
 		return nil, newReply(statusOfInvalid, g.exec.DispatchError(graphql.WithOperationContext(ctx, op), limit.CutErrors(invalid)))
 	}
 	return op, nil
+}
+
+// prepare and execute recover, since on a stream they run where net/http would not.
+func (g *Gateway) prepare(ctx context.Context, params *graphql.RawParams) (op *graphql.OperationContext, invalid gqlerror.List) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			op, invalid = &graphql.OperationContext{}, gqlerror.List{gqlerror.Wrap(g.exec.PresentRecoveredError(ctx, cause))}
+		}
+	}()
+	return g.exec.CreateOperationContext(ctx, params)
 }
 
 // run answers a query or a mutation. ctx must not be cancellable.
@@ -168,7 +172,12 @@ func isPublic(client *access.Client) bool {
 	return client.Role == auth.Anonymous || client.Role == auth.Server
 }
 
-func (g *Gateway) execute(ctx context.Context, op *graphql.OperationContext) *reply {
+func (g *Gateway) execute(ctx context.Context, op *graphql.OperationContext) (answer *reply) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			answer = g.refuseProblem(ctx, g.exec.PresentRecoveredError(ctx, cause))
+		}
+	}()
 	timeout := operationTimeout
 	if access.From(ctx).Role == auth.Admin {
 		timeout = adminTimeout

@@ -48,7 +48,8 @@ func newReply(status int, response *graphql.Response) *reply {
 
 func (p *reply) write(w http.ResponseWriter, r *http.Request) {
 	if (p.status == http.StatusOK || p.status == statusOfInvalid) && wantsEvents(r) {
-		newEventWriter(w).finish(p)
+		setEventHeaders(w.Header())
+		_, _ = w.Write(p.lastEvent())
 		return
 	}
 	header, status := w.Header(), p.status

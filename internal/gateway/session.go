@@ -210,14 +210,14 @@ func (s *session) subscribe(ctx context.Context, m message) *violation {
 
 // start admits an operation before the next message is read, so a client that sends too fast has to wait.
 func (s *session) start(ctx context.Context, started *operation, payload []byte) {
-	g, client, lasting := s.gateway, access.From(ctx), context.WithoutCancel(ctx)
+	g, lasting := s.gateway, context.WithoutCancel(ctx)
 	request, unread := decodeRequest("the payload", payload)
 	op, refused := g.admit(lasting, &request, unread, nil)
 	if refused != nil {
 		s.finish(started, refused)
 		return
 	}
-	release, err := g.hold(client, op, len(payload))
+	release, err := g.hold(ctx, op, len(payload))
 	if err != nil {
 		s.finish(started, g.refuseProblem(ctx, err))
 		return

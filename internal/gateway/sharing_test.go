@@ -38,7 +38,7 @@ func newGateway(t *testing.T, schema graphql.ExecutableSchema, maxOpen int) *gat
 	require.NoError(t, err)
 	return gateway.New(gateway.Config{
 		Schema: schema, Gate: &access.Gate{Auth: tokens, Proxies: proxies, Limiter: ratelimit.New(ratelimit.Config{Clock: clock})},
-		Presenter: graph.Presenter{Log: log}, Tracing: &telemetry.Tracing{},
+		Presenter: graph.Presenter{Log: log, Unreachable: func(error) bool { return false }}, Tracing: &telemetry.Tracing{},
 		Clock: clock, Life: t.Context(), OriginAllowed: func(*http.Request) bool { return true }, MaxOpen: maxOpen,
 	})
 }

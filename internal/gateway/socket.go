@@ -36,6 +36,10 @@ type hijackSpy struct {
 
 func (h *hijackSpy) Hijack() (_ net.Conn, buffers *bufio.ReadWriter, err error) {
 	h.raw, buffers, err = http.NewResponseController(h.ResponseWriter).Hijack()
+	if err == nil && buffers.Reader.Buffered() == 0 {
+		// net/http's 8 KiB would be half of an idle socket's memory. Larger messages bypass these.
+		buffers = bufio.NewReadWriter(bufio.NewReaderSize(h.raw, 256), bufio.NewWriterSize(h.raw, 512))
+	}
 	return h.raw, buffers, err
 }
 
@@ -45,13 +49,13 @@ func (g *Gateway) upgrade(ctx context.Context, w http.ResponseWriter, r *http.Re
 	if err != nil {
 		return g.refuseProblem(ctx, err)
 	}
-	g.sessions.Add(1) // before the hijack, while the HTTP server still waits for this request
+	g.streams.Add(1) // before the hijack, while the HTTP server still waits for this request
 	spy := &hijackSpy{ResponseWriter: w}
 	// Where the check is not skipped, Accept lets in only the server's own origin, and clients that name none.
 	conn, err := websocket.Accept(spy, r, &websocket.AcceptOptions{Subprotocols: []string{subprotocol}, InsecureSkipVerify: g.originAllowed(r)})
 	s := &session{gateway: g, socket: socket{conn: conn, raw: spy.raw}, client: *client, authorization: r.Header.Get("Authorization")}
 	go func() { // so that the request and its stack are freed
-		defer g.sessions.Done()
+		defer g.streams.Done()
 		defer release()
 		if err == nil { // else Accept has answered
 			s.run(ctx)

@@ -1,24 +1,21 @@
 package gateway
 
 import (
+	"bytes"
 	"context"
-	"errors"
+	"net"
 	"net/http"
+	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
+
+	"github.com/viewrank/viewrank/internal/problem"
 )
 
 // EventStream is the media type of server-sent events.
 const EventStream = "text/event-stream"
-
-// eventWriter speaks the distinct-connections mode of the graphql-sse protocol.
-type eventWriter struct {
-	mu sync.Mutex
-	w  http.ResponseWriter // nil once closed
-}
 
 func acceptsEvents(r *http.Request) bool {
 	return r.Method != http.MethodHead && strings.Contains(r.Header.Get("Accept"), EventStream)
@@ -29,64 +26,74 @@ func wantsEvents(r *http.Request) bool {
 	return acceptsEvents(r) && !strings.Contains(r.Header.Get("Accept"), "json")
 }
 
-func newEventWriter(w http.ResponseWriter) *eventWriter {
-	header := w.Header()
+func setEventHeaders(header http.Header) {
 	header.Set("Content-Type", EventStream+"; charset=utf-8")
 	header.Set("Cache-Control", "no-store, no-transform")
 	header.Set("X-Accel-Buffering", "no") // or nginx would hold events back
-	return &eventWriter{w: w}
 }
 
-// write replaces the server's deadline, which is for a whole answer, with one for these parts.
-func (e *eventWriter) write(parts ...[]byte) error {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if e.w == nil {
-		return http.ErrAbortHandler
+// event returns the reply as the distinct-connections mode of graphql-sse has it.
+func (p *reply) event() []byte {
+	return slices.Concat([]byte("event: next\ndata: "), p.body, []byte("\n\n"))
+}
+
+// lastEvent also says "complete", without which a client connects again.
+func (p *reply) lastEvent() []byte { return append(p.event(), "event: complete\ndata:\n\n"...) }
+
+// streamEvents starts a subscription's stream, or returns why not. size is that of its request.
+//
+// It takes the connection from net/http, whose deadlines are for a whole answer,
+// and whose buffers and stack would be most of a subscriber's memory.
+func (g *Gateway) streamEvents(ctx context.Context, w http.ResponseWriter, op *graphql.OperationContext, size int) *reply {
+	release, err := g.hold(ctx, op, size)
+	if err != nil {
+		return g.refuseProblem(ctx, err)
 	}
-	control := http.NewResponseController(e.w)
-	_ = control.SetWriteDeadline(time.Now().Add(writeTimeout)) // a writer without deadlines still works
-	var err error
-	for _, part := range parts {
-		if err == nil {
-			_, err = e.w.Write(part)
+	g.streams.Add(1) // before the hijack, while the HTTP server still waits for this request
+	conn, _, err := http.NewResponseController(w).Hijack()
+	if err != nil {
+		release()
+		g.streams.Done()
+		return g.refuse(ctx, http.StatusHTTPVersionNotSupported, problem.New(problem.BadInput, "a subscription needs HTTP/1.1"))
+	}
+	setEventHeaders(w.Header())
+	w.Header().Set("Connection", "close")
+	head := bytes.NewBufferString("HTTP/1.1 200 OK\r\n")
+	_ = w.Header().Write(head)
+	head.WriteString("\r\n")
+	go func() {
+		defer g.streams.Done()
+		defer conn.Close()
+		defer release()
+		if writeWithin(conn, head.Bytes()) == nil {
+			g.sendEvents(ctx, conn, op)
 		}
-	}
-	if err = errors.Join(err, control.Flush()); err == nil {
-		_ = control.SetWriteDeadline(time.Time{})
-	}
-	return err
+	}()
+	return nil
 }
 
-func (e *eventWriter) next(p *reply) error {
-	return e.write([]byte("event: next\ndata: "), p.body, []byte("\n\n"))
-}
-
-// finish sends the last reply. Without "complete", a client connects again.
-func (e *eventWriter) finish(p *reply) {
-	if e.next(p) == nil {
-		_ = e.write([]byte("event: complete\ndata:\n\n"))
-	}
-}
-
-func (e *eventWriter) close() {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	_ = http.NewResponseController(e.w).SetWriteDeadline(time.Now().Add(writeTimeout))
-	e.w = nil
-}
-
-// serveEvents streams a subscription until it ends, its client leaves or the server stops.
-func (g *Gateway) serveEvents(ctx context.Context, w http.ResponseWriter, r *http.Request, op *graphql.OperationContext) {
+// sendEvents returns when the subscription ends, its client leaves or the server stops.
+func (g *Gateway) sendEvents(ctx context.Context, conn net.Conn, op *graphql.OperationContext) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	defer context.AfterFunc(r.Context(), cancel)()
-	defer context.AfterFunc(g.life, cancel)()
-
-	events := newEventWriter(w)
-	defer events.close()
-	g.keepAlive(ctx, cancel, func() error { return events.write([]byte(":\n\n")) })
-	if last := g.follow(ctx, op, events.next); last != nil {
-		events.finish(last)
+	defer context.AfterFunc(g.life, func() { _ = conn.Close() })()
+	go func() {
+		defer cancel()
+		var ignored [64]byte
+		for err := error(nil); err == nil; {
+			_, err = conn.Read(ignored[:])
+		}
+	}()
+	g.keepAlive(ctx, cancel, func() error { return writeWithin(conn, []byte(":\n\n")) })
+	if last := g.follow(ctx, op, func(p *reply) error { return writeWithin(conn, p.event()) }); last != nil {
+		_ = writeWithin(conn, last.lastEvent())
 	}
+}
+
+func writeWithin(conn net.Conn, text []byte) error {
+	if err := conn.SetWriteDeadline(time.Now().Add(writeTimeout)); err != nil {
+		return err
+	}
+	_, err := conn.Write(text)
+	return err
 }

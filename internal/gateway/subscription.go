@@ -25,7 +25,8 @@ const (
 )
 
 // hold takes the share of its client's quota that an operation on a stream needs. size is that of its request.
-func (g *Gateway) hold(client *access.Client, op *graphql.OperationContext, size int) (release func(), err error) {
+func (g *Gateway) hold(ctx context.Context, op *graphql.OperationContext, size int) (release func(), err error) {
+	client := access.From(ctx)
 	if op.Operation.Operation != ast.Subscription {
 		return g.subscriptions.take(client, 1)
 	}
@@ -41,7 +42,12 @@ func (g *Gateway) follow(ctx context.Context, op *graphql.OperationContext, send
 	// Others may wait for this subscriber's execution, so its leaving must not cancel that.
 	lasting, subscription := watch.Begin(context.WithoutCancel(ctx))
 	defer subscription.Close()
-	execute := func() *reply { return g.execute(lasting, op) }
+	execute := func() *reply {
+		// Executing needs a deep stack, which thousands of waiting subscribers should not keep.
+		executed := make(chan *reply)
+		go func() { executed <- g.execute(lasting, op) }()
+		return <-executed
+	}
 	next := execute
 	if isPublic(access.From(ctx)) {
 		variables, _ := json.Marshal(op.Variables) //nolint:errchkjson // They were read from JSON.
