@@ -57,7 +57,7 @@ func (j *jsonReader) readAll() error {
 		} else {
 			err = j.readRow(0, j.row)
 		}
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return nil
 		}
 		if err != nil {

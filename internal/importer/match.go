@@ -11,6 +11,7 @@ import (
 
 	"github.com/viewrank/viewrank/internal/database"
 	"github.com/viewrank/viewrank/internal/post"
+	"github.com/viewrank/viewrank/internal/sheet"
 )
 
 // Why a row is skipped.
@@ -69,6 +70,15 @@ func loadCatalog(ctx context.Context, site Site) (*catalog, error) {
 			c.byExternal[external] = id
 		}
 	}, &id, &external, &created)
+}
+
+// byOrigin returns the post that this site exported a row for, whatever its slug is now, or 0.
+func (c *catalog) byOrigin(origin string) int64 {
+	id := sheet.PostOf(origin)
+	if stored, exists := c.stored[id]; !exists || origin != sheet.Origin(id, stored.created) {
+		return 0
+	}
+	return id
 }
 
 // matcher finds the post that a row names, among those stored and those planned.

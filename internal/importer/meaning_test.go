@@ -172,6 +172,10 @@ func TestAnExportImportsAgain(t *testing.T) {
 	home.load(file, create)
 	assert.Equal(t, "101 2026-05-01:30 2027-01-15:7", home.views()["-a"], "what is missing is made up")
 
+	home.ask(`mutation { updatePost(id: 4, input: {slug: "near"}) { id } }`)
+	assert.Zero(t, home.load(file, create).Created, "a renamed post is still known")
+	home.ask(`mutation { updatePost(id: 4, input: {slug: "https://example.com/far"}) { id } }`)
+
 	away := newSite(t, viewranktest.At(home.Now().Add(time.Hour)))
 	assert.False(t, away.load(file, create).Own)
 	origins := regexp.MustCompile(`p\d+-\w+\n`)

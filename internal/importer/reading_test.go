@@ -95,7 +95,7 @@ func TestABadFileIsNamedAndNothingIsWritten(t *testing.T) {
 		`{"data":{"Counter":[{"url":"/a","time":1}`:                            "not valid JSON",
 		"PK\x03\x04...":                                                        "archive",
 		"\x1f\x8b\x08...":                                                      "archive",
-		" \n":                                                                  "empty",
+		"\r\n\t\n":                                                             "empty",
 	} {
 		_, err := s.try(text, create)
 		assert.ErrorContains(t, err, want)

@@ -83,7 +83,12 @@ func (p *pass) row(r *record) error {
 		p.report.LateRows++
 		return nil
 	}
-	id, why := p.posts.find(n)
+	id, why := p.posts.byOrigin(r.cell(fieldOrigin)), ""
+	if id != 0 {
+		p.own[id] = true
+	} else {
+		id, why = p.posts.find(n)
+	}
 	if why != "" {
 		p.skipped.add(n.String(), why, r.place, views)
 		return nil
@@ -99,9 +104,6 @@ func (p *pass) row(r *record) error {
 	}
 	if day == undated && r.columns.has(fieldDate) && !n.exact {
 		p.report.DatelessRows++
-	}
-	if n.exact && r.cell(fieldOrigin) == sheet.Origin(id, p.posts.stored[id].created) {
-		p.own[id] = true
 	}
 	p.stage.add(id, day, views)
 	return nil

@@ -61,3 +61,13 @@ func SplitTags(cell string) []string {
 func Origin(post int64, created time.Time) string {
 	return "p" + strconv.FormatInt(post, 10) + "-" + strconv.FormatInt(created.UnixMicro(), 36)
 }
+
+// PostOf returns the id within an Origin, or 0.
+func PostOf(origin string) int64 {
+	id, _, found := strings.Cut(strings.TrimPrefix(origin, "p"), "-")
+	if !found {
+		return 0
+	}
+	post, _ := strconv.ParseInt(id, 10, 64)
+	return post
+}
