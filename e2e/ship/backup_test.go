@@ -55,6 +55,8 @@ func answers(t *testing.T, server *site.Server) (all []string) {
 	from, to := today.AddDate(0, 0, -360).Format(time.DateOnly), index.Site.Today
 
 	ask(`query($from: Date!, $to: Date!) { siteHistory(from: $from, to: $to) { date views } }`, site.Vars{"from": from, "to": to}, nil)
+	ask(`{ sales { ...S } sale(id: 1) { ...S } }
+		fragment S on Sale { id title stock remaining startsAt endsAt post { id } orders { nodes { subject status claimedAt } } }`, nil, nil)
 	for _, post := range index.Posts.Nodes {
 		ask(`query($id: ID, $slug: String!, $from: Date!, $to: Date!) { postsBySlug(slugs: [$slug]) { id } post(id: $id) {
 			history(from: $from, to: $to) { views } ranking(period: YEAR) { rank views }
