@@ -32,9 +32,9 @@ func selectsOf(t *testing.T, work func()) int {
 }
 
 // redisInfo returns a number from a section of INFO.
-func redisInfo(t *testing.T, redis *testserver.Redis, section, field string) int {
+func redisInfo(t *testing.T, redis *testserver.Redis, section, field string) float64 {
 	t.Helper()
-	n, err := strconv.Atoi(redis.Client().InfoMap(t.Context(), section).Item(section, field))
+	n, err := strconv.ParseFloat(redis.Client().InfoMap(t.Context(), section).Item(section, field), 64)
 	require.NoError(t, err)
 	return n
 }
@@ -127,7 +127,7 @@ func TestAPageCostsTheSameWhateverItsSize(t *testing.T) {
 			})
 			require.Len(t, data.Posts.Nodes, size)
 			// Each call or pipeline is one read from a socket, and so is the INFO.
-			c.redisReads = redisInfo(t, redis, "Stats", "total_reads_processed") - before - 1
+			c.redisReads = int(redisInfo(t, redis, "Stats", "total_reads_processed")-before) - 1
 			return c
 		}
 		cold = read()

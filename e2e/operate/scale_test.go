@@ -33,9 +33,9 @@ func TestScale(t *testing.T) {
 	server := s.Start()
 	step := func(name string, work func()) {
 		require.NoError(t, redis.Client().SlowLogReset(ctx).Err())
-		began := time.Now()
+		began, used := time.Now(), processorTime(t, redis)
 		work()
-		t.Logf("%-20s %7.2f s; %s", name, time.Since(began).Seconds(), slowScripts(t, redis))
+		t.Logf("%-20s %7.2f s; Redis's processor time %.2f s; %s", name, time.Since(began).Seconds(), processorTime(t, redis)-used, slowScripts(t, redis))
 	}
 	command := func(name string) {
 		step("viewrank "+name, func() {
@@ -73,10 +73,16 @@ func TestScale(t *testing.T) {
 
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", server.PID()))
 	require.NoError(t, err)
-	t.Logf("peak memory of the server: %s kB; of Redis: %d MB",
-		regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1], redisInfo(t, redis, "Memory", "used_memory_peak")>>20)
+	t.Logf("peak memory of the server: %s kB; of Redis: %.0f MB",
+		regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1], redisInfo(t, redis, "Memory", "used_memory_peak")/(1<<20))
 	stored := site.StoredViews(t, s.OpenDB())
 	assert.Empty(t, slices.DeleteFunc(ids, func(id string) bool { return stored[id] == 1 }), "posts without exactly one view")
+}
+
+// processorTime is in seconds. Unlike the other times, it changes little on a busy machine.
+func processorTime(t *testing.T, redis *testserver.Redis) float64 {
+	t.Helper()
+	return redisInfo(t, redis, "CPU", "used_cpu_user") + redisInfo(t, redis, "CPU", "used_cpu_sys")
 }
 
 // slowScripts describes the scripts in SLOWLOG. It goes by the wall clock, so a busy machine lengthens them.
