@@ -7,10 +7,8 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -39,9 +37,16 @@ func TestScale(t *testing.T) {
 	}
 	command := func(name string) {
 		step("viewrank "+name, func() {
-			result := s.Run(name)
-			require.Zero(t, result.Code, result.Stderr)
-			t.Logf("peak memory of viewrank %s: %d MB", name, result.State.SysUsage().(*syscall.Rusage).Maxrss>>10)
+			cmd, peak := s.Command(name), 0
+			cmd.Stderr = t.Output()
+			require.NoError(t, cmd.Start())
+			// Not the child's rusage, which starts from this process's own peak.
+			for now := peakMemory(cmd.Process.Pid); now > 0; now = peakMemory(cmd.Process.Pid) {
+				peak = now
+				time.Sleep(10 * time.Millisecond)
+			}
+			require.NoError(t, cmd.Wait())
+			t.Logf("peak memory of viewrank %s: %d MB", name, peak>>10)
 		})
 	}
 
@@ -71,12 +76,18 @@ func TestScale(t *testing.T) {
 	})
 	command("check")
 
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", server.PID()))
-	require.NoError(t, err)
-	t.Logf("peak memory of the server: %s kB; of Redis: %.0f MB",
-		regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1], redisInfo(t, redis, "Memory", "used_memory_peak")/(1<<20))
+	t.Logf("peak memory of the server: %d MB; of Redis: %.0f MB",
+		peakMemory(server.PID())>>10, redisInfo(t, redis, "Memory", "used_memory_peak")/(1<<20))
 	stored := site.StoredViews(t, s.OpenDB())
 	assert.Empty(t, slices.DeleteFunc(ids, func(id string) bool { return stored[id] == 1 }), "posts without exactly one view")
+}
+
+// peakMemory is in kB, or 0 once the process has ended.
+func peakMemory(pid int) (kB int) {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	_, value, _ := strings.Cut(string(status), "VmHWM:")
+	_, _ = fmt.Sscan(value, &kB)
+	return kB
 }
 
 // processorTime is in seconds. Unlike the other times, it changes little on a busy machine.

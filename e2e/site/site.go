@@ -61,23 +61,29 @@ func (s *Site) Start(flags ...string) *Server {
 type Result struct {
 	Code           int
 	Stdout, Stderr string
-	State          *os.ProcessState
 }
 
-// Run runs a command, such as "check", with the site's settings, and waits for it.
-func (s *Site) Run(args ...string) Result {
+// Command prepares a command, such as "check", with the site's settings.
+func (s *Site) Command(args ...string) *exec.Cmd {
 	s.tb.Helper()
 	binary, err := testserver.Binary()
 	require.NoError(s.tb, err)
-	var stdout, stderr strings.Builder
 	cmd := exec.CommandContext(s.tb.Context(), binary, s.Flags(args...)...) //nolint:gosec // Our own program.
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, "VIEWRANK_") })
-	err = cmd.Run()
+	return cmd
+}
+
+// Run runs a Command and waits for it.
+func (s *Site) Run(args ...string) Result {
+	s.tb.Helper()
+	var stdout, stderr strings.Builder
+	cmd := s.Command(args...)
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	err := cmd.Run()
 	if _, exited := errors.AsType[*exec.ExitError](err); !exited {
 		require.NoError(s.tb, err)
 	}
-	return Result{cmd.ProcessState.ExitCode(), stdout.String(), stderr.String(), cmd.ProcessState}
+	return Result{cmd.ProcessState.ExitCode(), stdout.String(), stderr.String()}
 }
 
 // MustRun runs a command that has to succeed, and returns what it printed.
@@ -103,6 +109,7 @@ func StoredViews(tb testing.TB, db *database.DB) map[string]int64 {
 	stored := map[string]int64{}
 	var id string
 	var views int64
-	require.NoError(tb, database.Each(tb.Context(), db.Read, "SELECT id, views FROM view_counts", func() { stored[id] = views }, &id, &views))
+	const query = "SELECT id, views FROM view_counts UNION ALL SELECT id, views FROM view_pending"
+	require.NoError(tb, database.Each(tb.Context(), db.Read, query, func() { stored[id] += views }, &id, &views))
 	return stored
 }
