@@ -42,7 +42,7 @@ type session struct {
 	gateway *Gateway
 	socket
 
-	// Only the goroutine that reads uses these.
+	// Only handle uses these, for one message at a time.
 	client        access.Client
 	authorization string
 	acknowledged  bool
@@ -94,7 +94,7 @@ func (s *session) run(ctx context.Context) {
 		if err != nil {
 			return
 		}
-		if v := s.handle(ctx, text, waiting.Stop); v != nil {
+		if v := aside(func() *violation { return s.handle(ctx, text, waiting.Stop) }); v != nil {
 			s.close(v.code, v.reason)
 			return
 		}

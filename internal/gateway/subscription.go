@@ -42,12 +42,7 @@ func (g *Gateway) follow(ctx context.Context, op *graphql.OperationContext, send
 	// Others may wait for this subscriber's execution, so its leaving must not cancel that.
 	lasting, subscription := watch.Begin(context.WithoutCancel(ctx))
 	defer subscription.Close()
-	execute := func() *reply {
-		// Executing needs a deep stack, which thousands of waiting subscribers should not keep.
-		executed := make(chan *reply)
-		go func() { executed <- g.execute(lasting, op) }()
-		return <-executed
-	}
+	execute := func() *reply { return aside(func() *reply { return g.execute(lasting, op) }) }
 	next := execute
 	if isPublic(access.From(ctx)) {
 		variables, _ := json.Marshal(op.Variables) //nolint:errchkjson // They were read from JSON.
@@ -78,4 +73,12 @@ func (g *Gateway) keepAlive(ctx context.Context, drop func(), ping func() error)
 			g.keepAlive(ctx, drop, ping)
 		}
 	})
+}
+
+// aside calls work on a stack of its own. Parsing and executing need a deep one,
+// which thousands of waiting goroutines would otherwise keep.
+func aside[T any](work func() T) T {
+	result := make(chan T)
+	go func() { result <- work() }()
+	return <-result
 }
