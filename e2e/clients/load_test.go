@@ -154,7 +154,8 @@ func TestFiveThousandSubscribers(t *testing.T) {
 					return errors.Join(err, fmt.Errorf("the first event is %q", first))
 				}
 				go func() { // it keeps reading, and so answers pings
-					for text, err := "", error(nil); err == nil; {
+					for err := error(nil); err == nil; {
+						var text string
 						if text, err = next(); err != nil {
 							text = err.Error()
 						}
