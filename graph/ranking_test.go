@@ -202,8 +202,8 @@ func checkBoards(t *testing.T, s *viewranktest.Server, zone *time.Location, rand
 			board(`rankings(limit: 100, tag: "`+tagOf(post)+`", `+arguments+`)`), arguments)
 
 		from, to := dateOf(day), dateOf(day.AddDate(0, 0, random.IntN(45)))
-		span := fmt.Sprintf(`from: "%s", to: "%s"`, from, to)
-		require.Equal(t, sum(views, func(v seen) bool { return dateOf(v.at) >= from && dateOf(v.at) <= to }), board(`rankingsBetween(limit: 100, `+span+`)`), span)
+		days := fmt.Sprintf(`from: "%s", to: "%s"`, from, to)
+		require.Equal(t, sum(views, func(v seen) bool { return dateOf(v.at) >= from && dateOf(v.at) <= to }), board(`rankingsBetween(limit: 100, `+days+`)`), days)
 
 		type point struct {
 			Date  string
@@ -216,7 +216,7 @@ func checkBoards(t *testing.T, s *viewranktest.Server, zone *time.Location, rand
 				History []point
 			}
 		}
-		s.Visitor("a").Must(fmt.Sprintf(`{ siteHistory(%s) { date views } post(id: %d) { history(%[1]s) { date views } ranking(%[3]s)`, span, post, arguments)+fields+` }`, nil, &data)
+		s.Visitor("a").Must(fmt.Sprintf(`{ siteHistory(%s) { date views } post(id: %d) { history(%[1]s) { date views } ranking(%[3]s)`, days, post, arguments)+fields+` }`, nil, &data)
 		if at := slices.IndexFunc(want, func(e entry) bool { return e.Post.ID == fmt.Sprint(post) }); at >= 0 {
 			require.Equal(t, &want[at], data.Post.Ranking)
 		} else {
