@@ -142,6 +142,23 @@ func decaysTrends(t *testing.T, open opener) {
 	assert.InDelta(t, 8.0/4+1, trends[1].Score, 1e-6)
 }
 
+func sumsPastTheLeaders(t *testing.T, open opener) {
+	site, server := open(Options{Posts: 11})
+	span := ranking.Span{From: server.Today() - 1, To: server.Today()}
+	for post := range int64(10) {
+		site.Add(ranking.Amount{Post: post + 1, Day: span.From + ranking.Day(post%2), Views: 10 + post}) //nolint:gosec // Small.
+	}
+	site.Add(ranking.Amount{Post: 11, Day: span.From, Views: 9}, ranking.Amount{Post: 11, Day: span.To, Views: 10})
+	top, err := site.Store.Top(t.Context(), ranking.Selection{Span: span}, 1)
+	require.NoError(t, err)
+	assert.Equal(t, Ranked(11, 19), top)
+
+	site.Add(ranking.Amount{Post: 1, Day: span.To, Views: 100})
+	top, err = site.Store.Top(t.Context(), ranking.Selection{Span: span}, 1)
+	require.NoError(t, err)
+	assert.Equal(t, Ranked(1, 110), top)
+}
+
 // matchesBruteForce uses enough posts to pass the cached head of a board, and a load's first snapshot.
 func matchesBruteForce(t *testing.T, open opener) {
 	const posts = 600

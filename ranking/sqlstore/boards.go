@@ -40,19 +40,17 @@ func scores(ctx context.Context, client *ent.Client, board ranking.Board, posts 
 
 // Range implements ranking.Boards.
 func (s *Store) Range(ctx context.Context, board ranking.Board, offset, limit int) ([]ranking.Entry, error) {
-	src := sourceOf(board)
-	return s.entries(ctx, offset, fmt.Sprintf("SELECT id - %d, views FROM %s WHERE %s ORDER BY views DESC, id DESC LIMIT %d OFFSET %d",
-		src.base, src.table, src.where, limit, offset))
-}
-
-// entries runs a query for posts and their views, in order of rank.
-func (s *Store) entries(ctx context.Context, offset int, query string) ([]ranking.Entry, error) {
 	if err := s.Fold(ctx); err != nil {
 		return nil, err
 	}
+	return readEntries(ctx, s.db.Read, offset, sourceOf(board).ranked("", offset, limit))
+}
+
+// readEntries runs a query for posts and their views, in order of rank.
+func readEntries(ctx context.Context, client *ent.Client, offset int, query string) ([]ranking.Entry, error) {
 	var entries []ranking.Entry
 	entry := ranking.Entry{Rank: offset}
-	err := database.Each(ctx, s.db.Read, query, func() {
+	err := database.Each(ctx, client, query, func() {
 		entry.Rank++
 		entries = append(entries, entry)
 	}, &entry.Post, &entry.Views)

@@ -41,13 +41,20 @@ func boardList(boards []ranking.Board) string {
 type source struct {
 	table, where string
 	base         int64
+	post         string // the expression for a row's post
 }
 
 func sourceOf(board ranking.Board) source {
 	if board.Period == ranking.AllTime {
-		return source{table: "view_counts", where: "views > 0"}
+		return source{table: "view_counts", where: "views > 0", post: "view_counts.id"}
 	}
-	return source{"view_rollups", fmt.Sprintf("board = %d AND views > 0", boardNumber(board)), rollupID(board, 0)}
+	base := rollupID(board, 0)
+	return source{"view_rollups", fmt.Sprintf("board = %d AND views > 0", boardNumber(board)), base, fmt.Sprintf("view_rollups.id - %d", base)}
+}
+
+// ranked is the query for a part of the board. more continues its WHERE clause.
+func (s source) ranked(more string, offset, limit int) string {
+	return fmt.Sprintf("SELECT %s, views FROM %s WHERE %s%s ORDER BY views DESC, id DESC LIMIT %d OFFSET %d", s.post, s.table, s.where, more, limit, offset)
 }
 
 // ids lists the row ids of the posts.

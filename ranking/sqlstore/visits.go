@@ -24,7 +24,7 @@ func (v *visits) judge(views []ranking.View) []bool {
 	counts := make([]bool, len(views))
 	inCall := make(map[uint64]int64, len(views))
 	for i, view := range views {
-		if counts[i] = v.window == 0 || !(v.recent(inCall, view) || v.recent(v.current, view) || v.recent(v.previous, view)); counts[i] {
+		if counts[i] = v.window == 0 || !v.recent(inCall, view) && !v.recent(v.current, view) && !v.recent(v.previous, view); counts[i] {
 			inCall[view.Visit] = view.At
 		}
 	}

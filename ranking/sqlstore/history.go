@@ -9,31 +9,6 @@ import (
 	"github.com/viewrank/viewrank/ranking"
 )
 
-// Top implements ranking.Archive.
-func (s *Store) Top(ctx context.Context, selection ranking.Selection, limit int) ([]ranking.Entry, error) {
-	boards := []ranking.Board{ranking.Totals()}
-	if selection.Span != ranking.Totals().Span() {
-		boards = selection.Span.Cover()
-	}
-	if len(boards) == 1 && selection.Tag == 0 {
-		return s.Range(ctx, boards[0], 0, limit)
-	}
-	if boards[0] == ranking.Totals() {
-		return s.entries(ctx, 0, fmt.Sprintf("SELECT id, views FROM view_counts WHERE views > 0%s ORDER BY views DESC, id DESC LIMIT %d",
-			tagged("id", selection.Tag), limit))
-	}
-	return s.entries(ctx, 0, fmt.Sprintf("SELECT post_id, SUM(views) AS total FROM view_rollups WHERE board IN (%s) AND views > 0%s "+
-		"GROUP BY post_id ORDER BY total DESC, post_id DESC LIMIT %d", boardList(boards), tagged("post_id", selection.Tag), limit))
-}
-
-// tagged continues a WHERE clause, to keep the posts under a tag.
-func tagged(column string, tag int64) string {
-	if tag == 0 {
-		return ""
-	}
-	return fmt.Sprintf(" AND %s IN (SELECT post_id FROM post_tags WHERE tag_id = %d)", column, tag)
-}
-
 // History implements ranking.Archive.
 func (s *Store) History(ctx context.Context, posts []int64, span ranking.Span) ([][]int64, error) {
 	if err := s.Fold(ctx); err != nil {
