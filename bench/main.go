@@ -24,7 +24,9 @@ import (
 type options struct {
 	scenarios                          []scenario
 	posts, months, connections, rounds int
+	archive                            int
 	warmUp, window, loneWindow         time.Duration
+	readWindow                         time.Duration
 	flushInterval, soak                time.Duration
 	profiles, chart                    string
 }
@@ -52,6 +54,9 @@ func run(ctx context.Context, args []string) error {
 	if o.soak > 0 {
 		return b.soakTest(ctx, os.Stdout)
 	}
+	if o.archive > 0 {
+		return b.archiveTest(ctx, os.Stdout)
+	}
 	// What was measured before a failure is still worth printing.
 	r, err := b.measure(ctx)
 	fmt.Print(r.markdown())
@@ -68,11 +73,13 @@ func parseOptions(args []string) (o options, err error) {
 	flags.IntVar(&o.months, "months", 12, "months of this year in which every post has views")
 	flags.IntVar(&o.connections, "connections", 64, "concurrent connections")
 	flags.IntVar(&o.rounds, "rounds", 3, "turns of each side per scenario")
-	flags.DurationVar(&o.warmUp, "warm-up", 5*time.Second, "unmeasured load before each window")
+	flags.DurationVar(&o.warmUp, "warm-up", 2*time.Second, "unmeasured load before each window")
 	flags.DurationVar(&o.window, "window", 10*time.Second, "measured load; a multiple of the flush interval is fairest")
-	flags.DurationVar(&o.loneWindow, "lone-window", 2*time.Second, "measured load at one connection")
+	flags.DurationVar(&o.readWindow, "read-window", 4*time.Second, "the window of a scenario that records no views, and so has no flush")
+	flags.DurationVar(&o.loneWindow, "lone-window", time.Second, "measured load at one connection")
 	flags.DurationVar(&o.flushInterval, "flush-interval", 10*time.Second, "for both sides")
 	flags.DurationVar(&o.soak, "soak", 0, "instead of comparing, load viewrank with a mix of the scenarios for this long and print its memory")
+	flags.IntVar(&o.archive, "archive", 0, "instead of comparing, give every post views on this many `days`, and time the boards that come from SQL")
 	flags.StringVar(&o.profiles, "profiles", "", "`folder` for viewrank's CPU profile of each scenario, taken in an extra window")
 	flags.StringVar(&o.chart, "chart", "", "`file` for an SVG chart of the ratios")
 	_ = flags.Parse(args) // It exits on an error.
@@ -86,8 +93,8 @@ func parseOptions(args []string) (o options, err error) {
 		return o, errors.New("-months must be from 1 to 12")
 	case o.connections < 1 || o.rounds < 1:
 		return o, errors.New("-connections and -rounds must be at least 1")
-	case min(o.warmUp, o.window, o.loneWindow, o.flushInterval) <= 0:
-		return o, errors.New("-warm-up, -window, -lone-window and -flush-interval must be positive")
+	case min(o.warmUp, o.window, o.readWindow, o.loneWindow, o.flushInterval) <= 0:
+		return o, errors.New("-warm-up, -flush-interval and the windows must be positive")
 	}
 	o.scenarios, err = findScenarios(strings.Split(*names, ","))
 	return o, err

@@ -113,10 +113,14 @@ func (b *bench) compare(ctx context.Context, s scenario) (row, error) {
 
 func (b *bench) takeTurn(ctx context.Context, s *side, w workload) (turn, error) {
 	// The warm-up also leaves a backlog, so that the flush in the window is a full one.
+	owed, window := s.owed.Load(), b.window
 	if _, err := s.load(ctx, w, b.connections, b.warmUp); err != nil {
 		return turn{}, err
 	}
-	busy, err := s.load(ctx, w, b.connections, b.window)
+	if s.owed.Load() == owed {
+		window = b.readWindow
+	}
+	busy, err := s.load(ctx, w, b.connections, window)
 	if err != nil {
 		return turn{}, err
 	}

@@ -60,8 +60,8 @@ func median(values []float64) float64 {
 
 func (r report) markdown() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s posts with %d months of views. Medians over %d x %s at %d connections, flushing every %s.\n%s.\n\n",
-		number(float64(r.posts)), r.months, r.rounds, r.window, r.connections, r.flushInterval, r.machine)
+	fmt.Fprintf(&b, "%s posts with %d months of views. Medians over %d x %s (reads: %s) at %d connections, flushing every %s.\n%s.\n\n",
+		number(float64(r.posts)), r.months, r.rounds, r.window, r.readWindow, r.connections, r.flushInterval, r.machine)
 
 	b.WriteString("| Requests a second | viewrank | Baseline | Ratio | Must | Aim | Verdict |\n| --- | ---: | ---: | ---: | ---: | ---: | --- |\n")
 	for _, row := range r.rows {

@@ -39,6 +39,9 @@ func (b *bench) setUp(ctx context.Context) (err error) {
 		}
 	}
 	b.days = seededDays(time.Now().UTC(), b.months)
+	if b.archive > 0 {
+		b.days = lastDays(time.Now().UTC(), b.archive)
+	}
 	// A million posts of each side fit in memory, as they would on a server sized for them.
 	pool := fmt.Sprintf("--innodb-buffer-pool-size=%dM", 128+b.posts/128)
 	if b.mysql, err = testserver.StartMySQL(ctx, testserver.MySQLOptions{Args: []string{pool}}); err != nil {
@@ -53,7 +56,7 @@ func (b *bench) setUp(ctx context.Context) (err error) {
 	if b.viewrank, err = b.startViewrank(ctx, "viewrank", url, "--database-url", url, "--redis-url", b.redis.URL()); err != nil {
 		return err
 	}
-	if b.soak > 0 {
+	if b.soak > 0 || b.archive > 0 {
 		return nil
 	}
 	if slices.ContainsFunc(b.scenarios, func(s scenario) bool { return s.sqlite }) {
