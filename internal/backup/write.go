@@ -10,7 +10,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"time"
 
 	entsql "entgo.io/ent/dialect/sql"
@@ -18,6 +17,7 @@ import (
 
 	"github.com/viewrank/viewrank/ent"
 	"github.com/viewrank/viewrank/internal/database"
+	"github.com/viewrank/viewrank/internal/wholefile"
 )
 
 // Write stores one snapshot of db in a file that only its owner can read, and
@@ -26,24 +26,16 @@ func Write(ctx context.Context, db *database.DB, path string, now time.Time) (ro
 	if err := checkReplaceable(path); err != nil {
 		return 0, err
 	}
-	file, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".partial-")
-	if err != nil {
-		return 0, err
-	}
-	defer func() { _ = os.Remove(file.Name()) }() // does nothing after the rename
-	buffer := bufio.NewWriterSize(file, 1<<16)
-	packer := gzip.NewWriter(buffer)
-	err = db.Snapshot(ctx, func(tx *ent.Client) (err error) {
-		rows, err = dump(ctx, tx, db.Dialect, packer, now)
-		return err
+	err = wholefile.Write(path, func(file io.Writer) error {
+		buffer := bufio.NewWriterSize(file, 1<<16)
+		packer := gzip.NewWriter(buffer)
+		err := db.Snapshot(ctx, func(tx *ent.Client) (err error) {
+			rows, err = dump(ctx, tx, db.Dialect, packer, now)
+			return err
+		})
+		return errors.Join(err, packer.Close(), buffer.Flush())
 	})
-	if err != nil {
-		return 0, errors.Join(err, file.Close())
-	}
-	if err := errors.Join(packer.Close(), buffer.Flush(), file.Sync(), file.Close()); err != nil {
-		return 0, err
-	}
-	return rows, os.Rename(file.Name(), path)
+	return rows, err
 }
 
 func checkReplaceable(path string) error {

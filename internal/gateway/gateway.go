@@ -25,6 +25,7 @@ import (
 	"github.com/viewrank/viewrank/graph/limit"
 	"github.com/viewrank/viewrank/internal/access"
 	"github.com/viewrank/viewrank/internal/auth"
+	"github.com/viewrank/viewrank/internal/batch"
 	"github.com/viewrank/viewrank/internal/problem"
 	"github.com/viewrank/viewrank/internal/telemetry"
 )
@@ -55,7 +56,7 @@ type Gateway struct {
 	exec   *executor.Executor
 	guard  *limit.Guard
 	gate   *access.Gate
-	shared sharing
+	shared batch.Keyed[string, *reply] // by the request as it was sent
 
 	clock                  clockwork.Clock
 	life                   context.Context
@@ -78,7 +79,6 @@ func New(config Config) *Gateway {
 	g.exec.Use(extension.AutomaticPersistedQuery{Cache: newPersistedQueries()})
 	g.exec.Use(g.guard)
 	config.Tracing.TraceGraphQL(g.exec)
-	g.shared.execute = g.execute
 	return g
 }
 
@@ -161,10 +161,14 @@ func (g *Gateway) prepare(ctx context.Context, params *graphql.RawParams) (op *g
 
 // run answers a query or a mutation. ctx must not be cancellable.
 func (g *Gateway) run(ctx context.Context, raw []byte, op *graphql.OperationContext) *reply {
-	if op.Operation.Operation == ast.Query && isPublic(access.From(ctx)) {
-		return g.shared.do(ctx, raw, op)
+	if op.Operation.Operation != ast.Query || !isPublic(access.From(ctx)) {
+		return g.execute(ctx, op)
 	}
-	return g.execute(ctx, op)
+	answer, err := g.shared.Do(ctx, string(raw), func(ctx context.Context) (*reply, error) { return g.execute(ctx, op), nil })
+	if err != nil {
+		return g.refuseProblem(ctx, problem.New(problem.Internal, "internal server error")) // it panicked for its first caller
+	}
+	return answer
 }
 
 // isPublic reports whether a client reads just what everyone may.
