@@ -33,6 +33,7 @@ import (
 	"github.com/viewrank/viewrank/ent/viewday"
 	"github.com/viewrank/viewrank/ent/viewpending"
 	"github.com/viewrank/viewrank/ent/viewrollup"
+	"github.com/viewrank/viewrank/ent/viewvisit"
 	"github.com/viewrank/viewrank/ent/viewwriter"
 
 	stdsql "database/sql"
@@ -79,6 +80,8 @@ type Client struct {
 	ViewPending *ViewPendingClient
 	// ViewRollup is the client for interacting with the ViewRollup builders.
 	ViewRollup *ViewRollupClient
+	// ViewVisit is the client for interacting with the ViewVisit builders.
+	ViewVisit *ViewVisitClient
 	// ViewWriter is the client for interacting with the ViewWriter builders.
 	ViewWriter *ViewWriterClient
 }
@@ -110,6 +113,7 @@ func (c *Client) init() {
 	c.ViewDay = NewViewDayClient(c.config)
 	c.ViewPending = NewViewPendingClient(c.config)
 	c.ViewRollup = NewViewRollupClient(c.config)
+	c.ViewVisit = NewViewVisitClient(c.config)
 	c.ViewWriter = NewViewWriterClient(c.config)
 }
 
@@ -221,6 +225,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		ViewDay:       NewViewDayClient(cfg),
 		ViewPending:   NewViewPendingClient(cfg),
 		ViewRollup:    NewViewRollupClient(cfg),
+		ViewVisit:     NewViewVisitClient(cfg),
 		ViewWriter:    NewViewWriterClient(cfg),
 	}, nil
 }
@@ -259,6 +264,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		ViewDay:       NewViewDayClient(cfg),
 		ViewPending:   NewViewPendingClient(cfg),
 		ViewRollup:    NewViewRollupClient(cfg),
+		ViewVisit:     NewViewVisitClient(cfg),
 		ViewWriter:    NewViewWriterClient(cfg),
 	}, nil
 }
@@ -291,7 +297,7 @@ func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
 		c.Catalog, c.Comment, c.DeletedPost, c.ImportedDay, c.ImportedTotal, c.Ledger,
 		c.ParkedCall, c.Post, c.PostTag, c.Sale, c.SaleOrder, c.Site, c.Tag, c.User,
-		c.ViewCount, c.ViewDay, c.ViewPending, c.ViewRollup, c.ViewWriter,
+		c.ViewCount, c.ViewDay, c.ViewPending, c.ViewRollup, c.ViewVisit, c.ViewWriter,
 	} {
 		n.Use(hooks...)
 	}
@@ -303,7 +309,7 @@ func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
 		c.Catalog, c.Comment, c.DeletedPost, c.ImportedDay, c.ImportedTotal, c.Ledger,
 		c.ParkedCall, c.Post, c.PostTag, c.Sale, c.SaleOrder, c.Site, c.Tag, c.User,
-		c.ViewCount, c.ViewDay, c.ViewPending, c.ViewRollup, c.ViewWriter,
+		c.ViewCount, c.ViewDay, c.ViewPending, c.ViewRollup, c.ViewVisit, c.ViewWriter,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -348,6 +354,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.ViewPending.mutate(ctx, m)
 	case *ViewRollupMutation:
 		return c.ViewRollup.mutate(ctx, m)
+	case *ViewVisitMutation:
+		return c.ViewVisit.mutate(ctx, m)
 	case *ViewWriterMutation:
 		return c.ViewWriter.mutate(ctx, m)
 	default:
@@ -2909,6 +2917,139 @@ func (c *ViewRollupClient) mutate(ctx context.Context, m *ViewRollupMutation) (V
 	}
 }
 
+// ViewVisitClient is a client for the ViewVisit schema.
+type ViewVisitClient struct {
+	config
+}
+
+// NewViewVisitClient returns a client for the ViewVisit from the given config.
+func NewViewVisitClient(c config) *ViewVisitClient {
+	return &ViewVisitClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `viewvisit.Hooks(f(g(h())))`.
+func (c *ViewVisitClient) Use(hooks ...Hook) {
+	c.hooks.ViewVisit = append(c.hooks.ViewVisit, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `viewvisit.Intercept(f(g(h())))`.
+func (c *ViewVisitClient) Intercept(interceptors ...Interceptor) {
+	c.inters.ViewVisit = append(c.inters.ViewVisit, interceptors...)
+}
+
+// Create returns a builder for creating a ViewVisit entity.
+func (c *ViewVisitClient) Create() *ViewVisitCreate {
+	mutation := newViewVisitMutation(c.config, OpCreate)
+	return &ViewVisitCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of ViewVisit entities.
+func (c *ViewVisitClient) CreateBulk(builders ...*ViewVisitCreate) *ViewVisitCreateBulk {
+	return &ViewVisitCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *ViewVisitClient) MapCreateBulk(slice any, setFunc func(*ViewVisitCreate, int)) *ViewVisitCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &ViewVisitCreateBulk{err: fmt.Errorf("calling to ViewVisitClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*ViewVisitCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &ViewVisitCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for ViewVisit.
+func (c *ViewVisitClient) Update() *ViewVisitUpdate {
+	mutation := newViewVisitMutation(c.config, OpUpdate)
+	return &ViewVisitUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *ViewVisitClient) UpdateOne(_m *ViewVisit) *ViewVisitUpdateOne {
+	mutation := newViewVisitMutation(c.config, OpUpdateOne, withViewVisit(_m))
+	return &ViewVisitUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *ViewVisitClient) UpdateOneID(id int64) *ViewVisitUpdateOne {
+	mutation := newViewVisitMutation(c.config, OpUpdateOne, withViewVisitID(id))
+	return &ViewVisitUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for ViewVisit.
+func (c *ViewVisitClient) Delete() *ViewVisitDelete {
+	mutation := newViewVisitMutation(c.config, OpDelete)
+	return &ViewVisitDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *ViewVisitClient) DeleteOne(_m *ViewVisit) *ViewVisitDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *ViewVisitClient) DeleteOneID(id int64) *ViewVisitDeleteOne {
+	builder := c.Delete().Where(viewvisit.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &ViewVisitDeleteOne{builder}
+}
+
+// Query returns a query builder for ViewVisit.
+func (c *ViewVisitClient) Query() *ViewVisitQuery {
+	return &ViewVisitQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeViewVisit},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a ViewVisit entity by its id.
+func (c *ViewVisitClient) Get(ctx context.Context, id int64) (*ViewVisit, error) {
+	return c.Query().Where(viewvisit.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *ViewVisitClient) GetX(ctx context.Context, id int64) *ViewVisit {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *ViewVisitClient) Hooks() []Hook {
+	return c.hooks.ViewVisit
+}
+
+// Interceptors returns the client interceptors.
+func (c *ViewVisitClient) Interceptors() []Interceptor {
+	return c.inters.ViewVisit
+}
+
+func (c *ViewVisitClient) mutate(ctx context.Context, m *ViewVisitMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&ViewVisitCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&ViewVisitUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&ViewVisitUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&ViewVisitDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown ViewVisit mutation op: %q", m.Op())
+	}
+}
+
 // ViewWriterClient is a client for the ViewWriter schema.
 type ViewWriterClient struct {
 	config
@@ -3047,12 +3188,12 @@ type (
 	hooks struct {
 		Catalog, Comment, DeletedPost, ImportedDay, ImportedTotal, Ledger, ParkedCall,
 		Post, PostTag, Sale, SaleOrder, Site, Tag, User, ViewCount, ViewDay,
-		ViewPending, ViewRollup, ViewWriter []ent.Hook
+		ViewPending, ViewRollup, ViewVisit, ViewWriter []ent.Hook
 	}
 	inters struct {
 		Catalog, Comment, DeletedPost, ImportedDay, ImportedTotal, Ledger, ParkedCall,
 		Post, PostTag, Sale, SaleOrder, Site, Tag, User, ViewCount, ViewDay,
-		ViewPending, ViewRollup, ViewWriter []ent.Interceptor
+		ViewPending, ViewRollup, ViewVisit, ViewWriter []ent.Interceptor
 	}
 )
 

@@ -30,6 +30,7 @@ import (
 	"github.com/viewrank/viewrank/ent/viewday"
 	"github.com/viewrank/viewrank/ent/viewpending"
 	"github.com/viewrank/viewrank/ent/viewrollup"
+	"github.com/viewrank/viewrank/ent/viewvisit"
 	"github.com/viewrank/viewrank/ent/viewwriter"
 )
 
@@ -109,6 +110,7 @@ func checkColumn(t, c string) error {
 			viewday.Table:       viewday.ValidColumn,
 			viewpending.Table:   viewpending.ValidColumn,
 			viewrollup.Table:    viewrollup.ValidColumn,
+			viewvisit.Table:     viewvisit.ValidColumn,
 			viewwriter.Table:    viewwriter.ValidColumn,
 		})
 	})

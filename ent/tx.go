@@ -50,6 +50,8 @@ type Tx struct {
 	ViewPending *ViewPendingClient
 	// ViewRollup is the client for interacting with the ViewRollup builders.
 	ViewRollup *ViewRollupClient
+	// ViewVisit is the client for interacting with the ViewVisit builders.
+	ViewVisit *ViewVisitClient
 	// ViewWriter is the client for interacting with the ViewWriter builders.
 	ViewWriter *ViewWriterClient
 
@@ -201,6 +203,7 @@ func (tx *Tx) init() {
 	tx.ViewDay = NewViewDayClient(tx.config)
 	tx.ViewPending = NewViewPendingClient(tx.config)
 	tx.ViewRollup = NewViewRollupClient(tx.config)
+	tx.ViewVisit = NewViewVisitClient(tx.config)
 	tx.ViewWriter = NewViewWriterClient(tx.config)
 }
 

@@ -167,3 +167,15 @@ func TestUnknownPostsStoreNothing(t *testing.T) {
 	assert.Equal(t, 1000, strings.Count(got, "UNKNOWN_POST"))
 	assert.Equal(t, before, s.Redis.Dump())
 }
+
+func TestDuplicateWindowsOutlastARestart(t *testing.T) {
+	onBothShapes(t, func(t *testing.T, s *viewranktest.Server) {
+		id := s.CreatePost("a")
+		view(s, id, "one")
+		s.Advance(29 * time.Minute)
+		s.Flush()
+		assert.Equal(t, "DUPLICATE", s.Peer(t).Visitor("one").RecordView(id).Status)
+		s.Advance(time.Minute)
+		assert.Equal(t, "COUNTED", s.Peer(t).Visitor("one").RecordView(id).Status)
+	})
+}

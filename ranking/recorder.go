@@ -109,7 +109,20 @@ func (r *recorder) send(ctx context.Context, arrivals []arrival) ([]Outcome, err
 	return outcomes, nil
 }
 
+// sendDay needs several calls only for one large request. Its first call alone
+// may be refused, so that the request is counted whole or not at all.
 func (r *recorder) sendDay(ctx context.Context, arrivals []arrival, outcomes []Outcome) {
+	room := len(r.queue)+len(arrivals) <= queueSize
+	for from := 0; from < len(arrivals) && outcomes[0].err == nil; from += callSize {
+		to := min(from+callSize, len(arrivals))
+		for i := from; from > 0 && i < to; i++ {
+			arrivals[i].catalog = AnyCatalog
+		}
+		r.sendCall(ctx, arrivals[from:to], outcomes[from:to], room || from > 0)
+	}
+}
+
+func (r *recorder) sendCall(ctx context.Context, arrivals []arrival, outcomes []Outcome, room bool) {
 	for {
 		call := &Call{Day: arrivals[0].day, Catalog: AnyCatalog, Views: make([]View, 0, len(arrivals))}
 		for i, a := range arrivals {
@@ -131,7 +144,7 @@ func (r *recorder) sendDay(ctx context.Context, arrivals []arrival, outcomes []O
 			continue
 		}
 		if err != nil {
-			r.hold(call, outcomes)
+			r.hold(call, outcomes, room)
 		} else {
 			settle(call, receipt, outcomes)
 		}
@@ -158,11 +171,11 @@ func settle(call *Call, receipt Receipt, outcomes []Outcome) {
 }
 
 // hold keeps the views of a call that was not answered, if there is room.
-func (r *recorder) hold(call *Call, outcomes []Outcome) {
+func (r *recorder) hold(call *Call, outcomes []Outcome, room bool) {
 	outcome := Outcome{Verdict: Queued}
 	switch {
 	case r.doubt == call:
-	case len(r.queue)+len(call.Views) > queueSize:
+	case !room:
 		outcome.err = problem.New(problem.Unavailable, "views cannot be stored right now, and the queue is full")
 	default:
 		for _, view := range call.Views {

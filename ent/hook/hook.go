@@ -225,6 +225,18 @@ func (f ViewRollupFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, 
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.ViewRollupMutation", m)
 }
 
+// The ViewVisitFunc type is an adapter to allow the use of ordinary
+// function as ViewVisit mutator.
+type ViewVisitFunc func(context.Context, *ent.ViewVisitMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f ViewVisitFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.ViewVisitMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.ViewVisitMutation", m)
+}
+
 // The ViewWriterFunc type is an adapter to allow the use of ordinary
 // function as ViewWriter mutator.
 type ViewWriterFunc func(context.Context, *ent.ViewWriterMutation) (ent.Value, error)

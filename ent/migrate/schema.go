@@ -394,6 +394,25 @@ var (
 			},
 		},
 	}
+	// ViewVisitsColumns holds the columns for the "view_visits" table.
+	ViewVisitsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "at", Type: field.TypeInt64},
+		{Name: "hashes", Type: field.TypeBytes},
+	}
+	// ViewVisitsTable holds the schema information for the "view_visits" table.
+	ViewVisitsTable = &schema.Table{
+		Name:       "view_visits",
+		Columns:    ViewVisitsColumns,
+		PrimaryKey: []*schema.Column{ViewVisitsColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "viewvisit_at",
+				Unique:  false,
+				Columns: []*schema.Column{ViewVisitsColumns[1]},
+			},
+		},
+	}
 	// ViewWritersColumns holds the columns for the "view_writers" table.
 	ViewWritersColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt64},
@@ -426,6 +445,7 @@ var (
 		ViewDaysTable,
 		ViewPendingTable,
 		ViewRollupsTable,
+		ViewVisitsTable,
 		ViewWritersTable,
 	}
 )

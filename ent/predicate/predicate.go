@@ -60,5 +60,8 @@ type ViewPending func(*sql.Selector)
 // ViewRollup is the predicate function for viewrollup builders.
 type ViewRollup func(*sql.Selector)
 
+// ViewVisit is the predicate function for viewvisit builders.
+type ViewVisit func(*sql.Selector)
+
 // ViewWriter is the predicate function for viewwriter builders.
 type ViewWriter func(*sql.Selector)

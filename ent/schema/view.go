@@ -82,6 +82,22 @@ func (ViewPending) Fields() []ent.Field {
 // Annotations of the ViewPending.
 func (ViewPending) Annotations() []schema.Annotation { return table("view_pending") }
 
+// ViewVisit is the visits that one call counted straight into SQL. It is read
+// only after a restart, and deleted after the duplicate window.
+type ViewVisit struct{ ent.Schema }
+
+// Fields of the ViewVisit.
+func (ViewVisit) Fields() []ent.Field {
+	return []ent.Field{
+		serialID(),
+		field.Int64("at").Comment("The call's last view, in Unix milliseconds."),
+		field.Bytes("hashes").Comment("Eight bytes each, big-endian."),
+	}
+}
+
+// Indexes of the ViewVisit.
+func (ViewVisit) Indexes() []ent.Index { return []ent.Index{index.Fields("at")} }
+
 // ViewWriter is the last call that a server applied straight to SQL. It makes
 // sending that call again harmless.
 type ViewWriter struct{ ent.Schema }

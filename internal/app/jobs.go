@@ -1,6 +1,7 @@
 package app
 
 import (
+	"context"
 	"time"
 
 	"github.com/viewrank/viewrank/internal/post"
@@ -34,6 +35,7 @@ func (a *App) housekeeping() []scheduler.Job {
 	return []scheduler.Job{
 		{Name: "catalog", Every: every, Run: a.Posts.Directory().Sync},
 		{Name: "rescan", Every: post.RescanInterval, Run: a.Posts.Directory().Rescan},
+		{Name: "visits", Every: 10 * time.Second, Run: func(ctx context.Context) error { return a.SQL.ExpireVisits(ctx, a.Clock.Now()) }},
 		{Name: "purge", Every: max(every, time.Second), Run: a.Posts.Purge},
 		{Name: "orders", Every: time.Second, Run: a.services.Sales.Consume},
 		{Name: "sales", Every: min(max(every, time.Second), 10*time.Second), Run: a.services.Sales.Check},

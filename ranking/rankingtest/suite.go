@@ -133,7 +133,7 @@ func refusesStaleViews(t *testing.T, open opener) {
 	require.NoError(t, server.Announce(patient(t), 5))
 	require.NoError(t, server.Announce(patient(t), 3))
 
-	_, err := server.Record(patient(t), 4, []ranking.Visit{{Post: 1}})
+	_, err := server.Record(patient(t), 4, slices.Repeat([]ranking.Visit{{Post: 1}}, 1000))
 	assert.Equal(t, &ranking.StaleError{Version: 5}, staleOf(err))
 	outcomes, err := server.Record(patient(t), 5, []ranking.Visit{{Post: 1}})
 	require.NoError(t, err)

@@ -19,10 +19,13 @@ const (
 // applyTimeout is how long views wait for a busy database before they are queued.
 const applyTimeout = 2 * time.Second
 
-// Apply implements ranking.Sink. Duplicates are recognised within this process.
+// Apply implements ranking.Sink. It knows the visits that this Store and earlier ones counted, not those of a concurrent one.
 func (s *Store) Apply(ctx context.Context, call *ranking.Call) (ranking.Receipt, error) {
 	s.visits.Lock()
 	defer s.visits.Unlock()
+	if err := s.visits.recall(ctx, s.db.Read, call.Views[0].At); err != nil {
+		return ranking.Receipt{}, fmt.Errorf("%w: %w", ranking.ErrNotApplied, err)
+	}
 	ctx, cancel := context.WithTimeout(ctx, applyTimeout)
 	defer cancel()
 
@@ -82,11 +85,14 @@ func (s *Store) count(ctx context.Context, tx *ent.Client, call *ranking.Call, f
 			return nil, err
 		}
 	}
-	verdicts := make([]byte, len(call.Views))
-	for i, counts := range s.visits.judge(call.Views) {
-		if verdicts[i] = duplicate; counts {
+	counts, verdicts := s.visits.judge(call.Views), make([]byte, len(call.Views))
+	for i := range verdicts {
+		if verdicts[i] = duplicate; counts[i] {
 			verdicts[i] = counted
 		}
+	}
+	if err := s.visits.store(ctx, tx, call.Views, counts); err != nil {
+		return nil, err
 	}
 	if _, err := tx.ExecContext(ctx, "REPLACE INTO view_writers (id, seq, verdicts) VALUES (?, ?, ?)", call.Writer, call.Seq, verdicts); err != nil {
 		return nil, err

@@ -1,13 +1,21 @@
 package sqlstore
 
 import (
+	"context"
+	"encoding/binary"
+	"fmt"
+	"slices"
 	"sync"
+	"time"
 
+	"github.com/viewrank/viewrank/ent"
+	"github.com/viewrank/viewrank/ent/viewvisit"
+	"github.com/viewrank/viewrank/internal/database"
 	"github.com/viewrank/viewrank/ranking"
 )
 
-// maxVisits bounds each generation of visits to about 70 MB. Past that the oldest are forgotten early.
-const maxVisits = 1_750_000
+// maxVisits bounds each generation of visits to about 36 MB. Past that the oldest are forgotten early.
+const maxVisits = 1_500_000
 
 // visits remembers, in memory, when each visit was last counted. It keeps two
 // generations and drops the older one whole, once all of it has expired.
@@ -15,6 +23,7 @@ type visits struct {
 	window int64 // milliseconds; 0 remembers nothing
 
 	sync.Mutex
+	recalled          bool
 	since             int64
 	current, previous map[uint64]int64
 }
@@ -38,12 +47,56 @@ func (v *visits) recent(generation map[uint64]int64, view ranking.View) bool {
 
 func (v *visits) remember(views []ranking.View, counts []bool) {
 	for i, view := range views {
-		if v.window == 0 || !counts[i] {
-			continue
+		if v.window > 0 && counts[i] {
+			v.put(view.Visit, view.At)
 		}
-		if v.current == nil || view.At-v.since >= v.window || len(v.current) >= maxVisits {
-			v.previous, v.current, v.since = v.current, map[uint64]int64{}, view.At
-		}
-		v.current[view.Visit] = view.At
 	}
+}
+
+func (v *visits) put(visit uint64, at int64) {
+	if v.current == nil || at-v.since >= v.window || len(v.current) >= maxVisits {
+		v.previous, v.current, v.since = v.current, map[uint64]int64{}, at
+	}
+	v.current[visit] = at
+}
+
+// recall reads the visits that earlier processes counted, once.
+func (v *visits) recall(ctx context.Context, client *ent.Client, now int64) error {
+	if v.recalled || v.window == 0 {
+		return nil
+	}
+	var at int64
+	var hashes []byte
+	err := database.Each(ctx, client, fmt.Sprintf("SELECT at, hashes FROM view_visits WHERE at > %d ORDER BY at", now-v.window), func() {
+		for hash := range slices.Chunk(hashes, 8) {
+			v.put(binary.BigEndian.Uint64(hash), at)
+		}
+	}, &at, &hashes)
+	v.recalled = err == nil
+	return err
+}
+
+// store writes a call's counted visits for the next process to recall.
+func (v *visits) store(ctx context.Context, tx *ent.Client, views []ranking.View, counts []bool) error {
+	var hashes []byte
+	for i, view := range views {
+		if v.window > 0 && counts[i] {
+			hashes = binary.BigEndian.AppendUint64(hashes, view.Visit)
+		}
+	}
+	if hashes == nil {
+		return nil
+	}
+	_, err := tx.ExecContext(ctx, "INSERT INTO view_visits (at, hashes) VALUES (?, ?)", views[len(views)-1].At, hashes)
+	return err
+}
+
+// ExpireVisits deletes the stored visits whose duplicate window has passed. Run it every few seconds.
+func (s *Store) ExpireVisits(ctx context.Context, now time.Time) error {
+	expired := viewvisit.AtLTE(now.Add(-s.config.DedupeWindow).UnixMilli())
+	if some, err := s.db.Read.ViewVisit.Query().Where(expired).Exist(ctx); err != nil || !some {
+		return err
+	}
+	_, err := s.db.Write.ViewVisit.Delete().Where(expired).Exec(ctx)
+	return err
 }
