@@ -45,6 +45,9 @@ models:
     model: github.com/viewrank/viewrank/internal/post.Tag
   Comment:
     model: github.com/viewrank/viewrank/internal/comment.Comment
+    fields:
+      body:
+        resolver: true # to charge its size
   ViewStatus:
     model: github.com/viewrank/viewrank/internal/view.Status
   ViewInput:

@@ -94,7 +94,7 @@ func parseOptions(args []string) (o options, err error) {
 	case o.connections < 1 || o.rounds < 1:
 		return o, errors.New("-connections and -rounds must be at least 1")
 	case min(o.warmUp, o.window, o.readWindow, o.loneWindow, o.flushInterval) <= 0:
-		return o, errors.New("-warm-up, -flush-interval and the windows must be positive")
+		return o, errors.New("-warm-up, -window, -read-window, -lone-window and -flush-interval must be positive")
 	}
 	o.scenarios, err = findScenarios(strings.Split(*names, ","))
 	return o, err

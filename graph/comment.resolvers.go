@@ -9,11 +9,16 @@ import (
 	"context"
 
 	"github.com/viewrank/viewrank/graph/generated"
+	"github.com/viewrank/viewrank/graph/limit"
 	"github.com/viewrank/viewrank/graph/model"
 	"github.com/viewrank/viewrank/internal/access"
 	"github.com/viewrank/viewrank/internal/auth"
 	"github.com/viewrank/viewrank/internal/comment"
 )
+
+func (r *commentResolver) Body(ctx context.Context, obj *comment.Comment) (string, error) {
+	return obj.Body, limit.SpendText(ctx, len(obj.Body))
+}
 
 func (r *commentConnectionResolver) TotalCount(ctx context.Context, obj *model.CommentConnection) (int, error) {
 	return model.Shared(obj.Of, model.Load{Field: "comments.totalCount"}, func(ids []int64) ([]int, error) {
@@ -47,8 +52,13 @@ func (r *postResolver) Comments(ctx context.Context, obj *model.Post, first int,
 	return &model.CommentConnection{Nodes: found.Comments, PageInfo: model.NewPageInfo(found.Comments, after, found.More), Of: obj.Sibling}, err
 }
 
+func (r *Resolver) Comment() generated.CommentResolver { return &commentResolver{r} }
+
 func (r *Resolver) CommentConnection() generated.CommentConnectionResolver {
 	return &commentConnectionResolver{r}
 }
 
-type commentConnectionResolver struct{ *Resolver }
+type (
+	commentResolver           struct{ *Resolver }
+	commentConnectionResolver struct{ *Resolver }
+)

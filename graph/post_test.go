@@ -147,6 +147,18 @@ func TestUpsertKeepsACMSInStep(t *testing.T) {
 	})
 }
 
+func TestUpsertNeverMergesTitlesThatMakeOneSlug(t *testing.T) {
+	t.Parallel()
+	s := viewranktest.New(t)
+	s.CreatePost("C++ basics")
+	assertRefused(t, s.Admin().Do(upsertPosts, vars{"inputs": vars{"title": "C# basics"}}), "CONFLICT", "slug", "C++ basics")
+	for range 2 {
+		s.Admin().Must(upsertPosts, vars{"inputs": vars{"title": "C# basics", "externalId": "9", "publishedAt": nil}}, nil)
+		assert.JSONEq(t, `{"posts": {"nodes": [{"title": "C# basics", "slug": "c-basics-2"}, {"title": "C++ basics", "slug": "c-basics"}]}}`,
+			ask(s, `{ posts { nodes { title slug } } }`))
+	}
+}
+
 func TestAuthorsAreToldApartBySubject(t *testing.T) {
 	t.Parallel()
 	s := viewranktest.New(t)

@@ -71,19 +71,16 @@ func TestKilledFlushers(t *testing.T) {
 	assert.Positive(t, beforeCommit+afterCommit, "no kill interrupted a flush")
 }
 
-// Without Redis a process remembers visitors in its memory, so a view that lost
-// its answer to a kill cannot be sent again: it may be stored or not.
 func TestKilledOnSQLite(t *testing.T) {
 	t.Parallel()
 	tr := newTrial(t, site.Options{}, 1)
+	tr.persistent = true
 	tr.startLoad()
 	for range 8 {
 		tr.awaitCounted(300)
 		require.NoError(t, tr.servers[0].Restart(t.Context()))
 	}
 	tr.awaitCounted(300)
-	stored := tr.settle()
-	b := tr.books()
-	tr.assertBetween(b.counted, stored, b.accepted().plus(b.unanswered))
+	tr.assertExact()
 	tr.assertLive()
 }

@@ -21,6 +21,7 @@ func NewExecutableSchema(cfg Config) graphql.ExecutableSchema {
 type Config = graphql.Config[ResolverRoot, DirectiveRoot, ComplexityRoot]
 
 type ResolverRoot interface {
+	Comment() CommentResolver
 	CommentConnection() CommentConnectionResolver
 	Mutation() MutationResolver
 	Post() PostResolver
@@ -172,7 +173,7 @@ type Comment {
   id: ID!
   "Plain text: escape it in HTML."
   body: String!
-  "Its writer, under the name in the writer's token."
+  "Its writer, under the name in the writer's token or, for an author of posts, on those posts."
   author: User
   "When it was written."
   createdAt: Time!
@@ -589,7 +590,7 @@ enum ViewStatus {
   UNKNOWN_POST
 }
 
-"viewCount and post are null only for UNKNOWN_POST."
+"viewCount and post are null for UNKNOWN_POST, and otherwise only with an error on that field."
 type ViewResult {
   "What became of the view."
   status: ViewStatus!

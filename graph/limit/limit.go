@@ -127,13 +127,20 @@ func (g *Guard) MutateOperationContext(_ context.Context, op *graphql.OperationC
 // Cost returns the cost of a valid operation, in the units of MaxCost.
 func (g *Guard) Cost(op *graphql.OperationContext) int { return g.plan(op).cost(op.Variables) }
 
+// costPerCharge is above the cost of an ordinary page.
+const costPerCharge = 10_000
+
 // Charge returns what an operation takes from the rate limit: one for each
-// root field of a mutation, and one for anything else, a refused text included.
+// root field of a mutation, one for a refused text or a subscription, and for a
+// query one more for each costPerCharge.
 func (g *Guard) Charge(op *graphql.OperationContext) int {
-	if op == nil || op.Operation == nil || op.Operation.Operation != ast.Mutation {
+	switch {
+	case op == nil || op.Operation == nil || op.Operation.Operation == ast.Subscription:
 		return 1
+	case op.Operation.Operation == ast.Mutation:
+		return len(g.plan(op).roots)
 	}
-	return len(g.plan(op).roots)
+	return 1 + min(g.Cost(op), MaxCost)/costPerCharge
 }
 
 func (g *Guard) plan(op *graphql.OperationContext) *plan {

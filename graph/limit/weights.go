@@ -14,7 +14,7 @@ func weightOf(coordinate string) int {
 	case "Query.siteHistory", "Query.rankings", "Query.trending", "Query.posts", "Query.tags", "Query.sales",
 		"Subscription.rankingsChanged", "PostConnection.totalCount":
 		return 1000
-	case "Post.history", "Post.comments", "Post.ranking", "Sale.orders", "Query.user", "Query.sale":
+	case "Query.postsBySlug", "Post.history", "Post.comments", "Post.ranking", "Sale.orders", "Query.user", "Query.sale":
 		return 100
 	case "Post.body", "Post.sales", "Sale.myOrder", "CommentConnection.totalCount", "OrderConnection.totalCount":
 		return 25

@@ -6,14 +6,15 @@ import (
 	"github.com/viewrank/viewrank/internal/post"
 )
 
-// Edit returns the input as an edit. A null slug is one that was left out.
+// Edit returns the input as an edit. A null slug or publishedAt is one that was
+// left out: both get a value of their own, which a repeated upsert must not clear.
 func (in *CreatePostInput) Edit() post.Input {
 	return post.Input{
 		Title:         post.Some(in.Title),
-		Slug:          post.Optional[string]{Given: in.Slug.Value() != nil, Value: in.Slug.Value()},
+		Slug:          unlessNull(in.Slug),
 		Body:          post.Some(in.Body),
 		ExternalID:    optional(in.ExternalID),
-		PublishedAt:   optional(in.PublishedAt),
+		PublishedAt:   unlessNull(in.PublishedAt),
 		Author:        optional(in.Author),
 		AuthorSubject: optional(in.AuthorSubject),
 		Tags:          tags(in.Tags),
@@ -42,6 +43,10 @@ func (in *UpdatePostInput) Edit() post.Input {
 
 func optional[T any](field graphql.Omittable[*T]) post.Optional[T] {
 	return post.Optional[T]{Given: field.IsSet(), Value: field.Value()}
+}
+
+func unlessNull[T any](field graphql.Omittable[*T]) post.Optional[T] {
+	return post.Optional[T]{Given: field.Value() != nil, Value: field.Value()}
 }
 
 func tags(field graphql.Omittable[[]string]) post.Optional[[]string] {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -88,6 +89,9 @@ func (s *Service) writer(ctx context.Context, reader auth.Caller) (*post.User, e
 	if err != nil {
 		return nil, err
 	}
+	if *row.Subject != reader.Subject { // MySQL compares text without its trailing spaces
+		return nil, problem.New(problem.Forbidden, "the token's subject differs from another reader's only by trailing spaces")
+	}
 	if name == "" || name == row.Name {
 		return &post.User{ID: row.ID, Name: row.Name}, nil
 	}
@@ -142,11 +146,17 @@ func (s *Service) List(ctx context.Context, posts []int64, first int, after *str
 		author post.User
 		postID int64
 	)
-	// The inner query reads only the index.
-	query := fmt.Sprintf(`SELECT c.post_id, c.id, c.body, c.created_at, COALESCE(u.id, 0), COALESCE(u.name, '') FROM (
-			SELECT id, ROW_NUMBER() OVER (PARTITION BY post_id ORDER BY id) AS place FROM comments WHERE post_id IN (%s) AND id > %d
-		) numbered JOIN comments c ON c.id = numbered.id LEFT JOIN users u ON u.id = c.author_id
-		WHERE numbered.place <= %d ORDER BY c.id`, database.List(posts), start, first+1)
+	// Each part reads only the index entries that it returns. A list has at most 1,000 posts.
+	var groups []string
+	for chunk := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(posts))), 100) { // SQLite allows 500 parts in a UNION
+		parts := make([]string, len(chunk))
+		for i, id := range chunk {
+			parts[i] = fmt.Sprintf("SELECT id FROM (SELECT id FROM comments WHERE post_id = %d AND id > %d ORDER BY id LIMIT %d) one", id, start, first+1)
+		}
+		groups = append(groups, "SELECT id FROM ("+strings.Join(parts, " UNION ALL ")+") many")
+	}
+	query := "SELECT c.post_id, c.id, c.body, c.created_at, COALESCE(u.id, 0), COALESCE(u.name, '') FROM (" + strings.Join(groups, " UNION ALL ") +
+		") wanted JOIN comments c ON c.id = wanted.id LEFT JOIN users u ON u.id = c.author_id ORDER BY c.id"
 	err := database.Each(ctx, s.db.Read, query, func() {
 		if c.Author = nil; author.ID != 0 {
 			c.Author = new(author)

@@ -4,9 +4,7 @@ import (
 	"context"
 
 	"github.com/viewrank/viewrank/ent"
-	"github.com/viewrank/viewrank/ent/comment"
 	entpost "github.com/viewrank/viewrank/ent/post"
-	"github.com/viewrank/viewrank/ent/user"
 	"github.com/viewrank/viewrank/internal/database"
 )
 
@@ -82,24 +80,4 @@ func (s *Service) loadExternalIDs(ctx context.Context, keys []externalKey) (map[
 		ids[key] = found[key.externalID]
 	}
 	return ids, err
-}
-
-// User returns a user, or nil. Without drafts, it finds only those whom a public post shows.
-func (s *Service) User(ctx context.Context, id int64, drafts bool) (*User, error) {
-	row, err := s.db.Read.User.Query().Where(user.ID(id)).Only(ctx)
-	if err != nil {
-		return nil, ent.MaskNotFound(err)
-	}
-	shown := drafts
-	public := entpost.StatusEQ(entpost.StatusPUBLISHED)
-	if !shown {
-		shown, err = s.db.Read.Post.Query().Where(entpost.AuthorID(id), public).Exist(ctx)
-	}
-	if !shown && err == nil {
-		shown, err = s.db.Read.Comment.Query().Where(comment.AuthorID(id), comment.HasPostWith(public)).Exist(ctx)
-	}
-	if !shown {
-		return nil, err
-	}
-	return &User{row.ID, row.Name}, nil
 }

@@ -103,6 +103,14 @@ func (w *saver) claim(row *ent.Post) {
 func (w *saver) match(in *Input) (*ent.Post, error) {
 	external := in.ExternalID.Value
 	row := w.bySlug[SlugKey(in.slug())]
+	if in.Slug.Value == nil && row != nil && fold(row.Title) != fold(*in.Title.orZero()) {
+		// Different titles can make one slug, as "C++" and "C#" do.
+		if external == nil {
+			return nil, &problem.Error{Code: problem.Conflict, Field: "slug", Message: fmt.Sprintf(
+				"the title makes the slug %q, which the post %q has; give a slug or an externalId", row.Slug, row.Title)}
+		}
+		row = nil
+	}
 	if external != nil && (row == nil || row.ExternalID != nil || w.byExternal[*external] != nil) {
 		row = w.byExternal[*external]
 	}

@@ -3,6 +3,7 @@ package post
 import (
 	"context"
 	"fmt"
+	"unicode/utf8"
 
 	"github.com/viewrank/viewrank/internal/database"
 )
@@ -34,6 +35,9 @@ func (s *Service) Tags(ctx context.Context, drafts bool) ([]*Tag, error) {
 func (s *Service) TagID(ctx context.Context, name *string, drafts bool) (id int64, known bool, err error) {
 	if name == nil {
 		return 0, true, nil
+	}
+	if len(*name) > utf8.UTFMax*maxKey {
+		return 0, false, nil
 	}
 	list, err := s.tags.Get(ctx, tagsKey{s.directory.Listing(), drafts})
 	if err != nil {
