@@ -142,8 +142,8 @@ func TestCost(t *testing.T) {
 		{trending, variables{"n": "60"}, 1000 + 60*2},
 		{trending, variables{"n": 70.0}, 1000 + 70*2},
 		{`{ posts(first: 5) { nodes { tags { id } } edges { cursor } } }`, nil, 1000 + 1 + 5*(1+10*2) + 5*2},
-		{`query($s: String!) { postsBySlug(slugs: ["a", "b", $s]) { id } }`, variables{"s": "c"}, 3 * 2},
-		{`query($s: [String!]!) { postsBySlug(slugs: $s) { id } }`, variables{"s": []any{"a", "b"}}, 2 * 2},
+		{`query($s: String!) { postsBySlug(slugs: ["a", "b", $s]) { id } }`, variables{"s": "c"}, 100 + 3*2},
+		{`query($s: [String!]!) { postsBySlug(slugs: $s) { id } }`, variables{"s": []any{"a", "b"}}, 100 + 2*2},
 		{`query($to: Date!) { siteHistory(from: "2026-01-01", to: $to) { views } }`, variables{"to": "2026-01-31"}, 1000 + 31*2},
 	} {
 		op, errs := s.prepare(t, c.query, c.vars)
