@@ -87,6 +87,11 @@ func (a *App) assemble(ctx context.Context) (err error) {
 		Sales:    sale.NewService(sale.Config{DB: a.DB, Redis: a.Redis, Prefix: a.Prefix(), Clock: a.Clock, Log: a.Log, Metrics: a.metrics}),
 	}
 	a.services.Watch = watch.NewHub(a.Posts, a.services.Boards, a.Clock, a.Log)
+	if a.demo != nil {
+		if err := a.demo.OpenSale(ctx, a.services.Sales); err != nil {
+			return fmt.Errorf("demo: %w", err)
+		}
+	}
 	a.registerMetrics()
 	if a.Handler, err = a.routes(); err != nil {
 		return err

@@ -136,3 +136,11 @@ func TestViewsTrickleInWhileItServes(t *testing.T) {
 	stop()
 	require.NoError(t, <-stopped)
 }
+
+func TestOneSaleIsPartlySoldAndTakesClaims(t *testing.T) {
+	t.Parallel()
+	s := viewranktest.New(t, viewranktest.SQLAlone(), viewranktest.Flags("--demo"))
+	assert.JSONEq(t, `{"claim": {"status": "CLAIMED"}}`, s.Reader("a", "").Must(`mutation { claim(saleId: 1) { status } }`, nil, nil))
+	assert.JSONEq(t, `{"sales": [{"stock": 100, "remaining": 62, "post": {"externalId": "demo-1"}}]}`,
+		s.Peer(t).Admin().Must(`{ sales { stock remaining post { externalId } } }`, nil, nil))
+}
