@@ -67,6 +67,9 @@ func (s *side) drive(ctx context.Context, w workload, r *request, end time.Time)
 		if err != nil {
 			return part, cmp.Or(ctx.Err(), err)
 		}
+		if r.claims && bytes.Contains(body, []byte(claimed)) {
+			s.shop.told.Add(1)
+		}
 		if r.answeredBy(status, body) {
 			units := max(r.views, 1)
 			part.units += units

@@ -73,6 +73,7 @@ func TestEveryWorkloadSendsWellFormedRequests(t *testing.T) {
 	c, err := dial(t.Context(), s.addr)
 	require.NoError(t, err)
 	defer c.close()
+	s.shop.open = func(int) (int64, error) { return 1, nil }
 	r := newRequest(s, 1)
 	for _, scenario := range scenarios() {
 		status, echo, err := c.roundTrip(r.next(scenario.workload))
@@ -89,6 +90,20 @@ func TestSettleWantsExactlyTheViewsOwed(t *testing.T) {
 		s := &side{stored: func(context.Context) (int64, error) { return stored, nil }}
 		s.owed.Store(10)
 		assert.Equal(t, ok, s.settle(t.Context(), -1) == nil, stored)
+	}
+}
+
+func TestSettleWantsExactlyTheItemsThatHadATaker(t *testing.T) {
+	t.Parallel()
+	for sold, ok := range map[[2]int]bool{{3, 3}: true, {4, 3}: false, {3, 2}: false, {2, 2}: false} {
+		s := &side{stored: func(context.Context) (int64, error) { return 0, nil }}
+		s.shop.open = func(int) (int64, error) { return 1, nil }
+		s.shop.stored = func(context.Context) (int, error) { return sold[0], nil }
+		s.shop.told.Store(int64(sold[1]))
+		for range 6 { // one whole sale, and the first reader of the next
+			s.shop.admit(offer{readers: 5, stock: 2})
+		}
+		assert.Equal(t, ok, s.settle(t.Context(), -1) == nil, sold)
 	}
 }
 

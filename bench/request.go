@@ -17,6 +17,7 @@ type request struct {
 	path, contentType, token string
 	body                     []byte
 	views                    int // how many it records
+	claims                   bool
 
 	want  []byte // a right answer holds this,
 	times int    // so many times

@@ -13,6 +13,7 @@ type scenario struct {
 	workload    workload
 	baseline    workload // what the baseline is sent instead, if it lacks the feature
 	sqlite      bool     // viewrank runs on SQLite alone, and only its throughput is judged
+	claims      bool     // its answers depend on who comes first, so the sides are not compared
 }
 
 func scenarios() []scenario {
@@ -30,6 +31,8 @@ func scenarios() []scenario {
 		{name: "top-varied", title: "top ten, 500 query texts", must: 2, workload: topTen("DAY", 500)},
 		{name: "page-varied", title: "20 posts, 500 query texts", must: 2, workload: page(500)},
 		{name: "sqlite", title: "`recordView` on SQLite alone", must: 1, workload: recordView, sqlite: true},
+		{name: "claim", title: "`claim`, whole sales: 10,000 readers for 100 items", must: 2, workload: claim(10_000, 100), claims: true},
+		{name: "claim-stock", title: "`claim`, stock for everyone", must: 3, workload: claim(100_000, 100_000), claims: true},
 	}
 }
 

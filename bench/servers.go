@@ -79,14 +79,15 @@ func (b *bench) newStorage(ctx context.Context) (databaseURL string, redis *test
 
 func (b *bench) startSide(ctx context.Context, name, program string, args ...string) (*side, error) {
 	b.log.Info("starting and seeding", "side", name)
+	jwtSecret := rand.Text() + rand.Text()
 	process, err := testserver.StartProcess(ctx, testserver.ProcessOptions{
-		Program: program, Args: append(args, "--flush-interval", b.flushInterval.String()),
+		Program: program, Args: append(args, "--flush-interval", b.flushInterval.String(), "--jwt-secret", jwtSecret),
 	})
 	if err != nil {
 		return nil, err
 	}
 	b.onClose(process.Close)
-	return &side{name: name, addr: process.Addr(), process: process, crowd: newCrowd()}, nil
+	return &side{name: name, addr: process.Addr(), process: process, crowd: newCrowd(), shop: shop{jwtSecret: []byte(jwtSecret)}}, nil
 }
 
 func (b *bench) startViewrank(ctx context.Context, name, databaseURL string, args ...string) (*side, error) {
@@ -117,6 +118,8 @@ func (b *bench) startViewrank(ctx context.Context, name, databaseURL string, arg
 		err = database.Each(ctx, db.Read, "SELECT SUM(views) FROM view_counts", func() {}, &views)
 		return views, err
 	}
+	s.shop.open = func(stock int) (int64, error) { return s.createSale(ctx, adminToken, stock) }
+	s.shop.stored = func(ctx context.Context) (int, error) { return db.Read.SaleOrder.Query().Count(ctx) }
 	if err := b.seedHistory(ctx, s, db); err != nil {
 		return nil, err
 	}
@@ -152,6 +155,8 @@ func (b *bench) startBaseline(ctx context.Context) (*side, error) {
 		return nil, err
 	}
 	s.ids, s.stored = b.viewrank.ids, service.StoredViews
+	s.shop.open = func(stock int) (int64, error) { return service.CreateSale(ctx, stock) }
+	s.shop.stored = service.StoredOrders
 	return s, b.seedBaseline(ctx, s, service)
 }
 

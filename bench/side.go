@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync"
@@ -21,6 +22,7 @@ type side struct {
 	crowd       crowd
 	ids         []int64 // of each post
 	stored      func(context.Context) (views int64, err error)
+	shop        shop
 
 	owed     atomic.Int64 // views that were seeded or acknowledged
 	visitors atomic.Int64
@@ -28,7 +30,7 @@ type side struct {
 	wrong    mistakes
 }
 
-// settle waits until SQL holds exactly the views owed, so that no flush runs
+// settle waits until SQL holds exactly the views and orders owed, so that no flush runs
 // into the other side's window.
 func (s *side) settle(ctx context.Context, patience time.Duration) error {
 	return retry(ctx, patience, func() error {
@@ -36,7 +38,7 @@ func (s *side) settle(ctx context.Context, patience time.Duration) error {
 		if owed := s.owed.Load(); err == nil && stored != owed {
 			return fmt.Errorf("%s holds %d views in SQL, but should hold %d", s.name, stored, owed)
 		}
-		return err
+		return cmp.Or(err, s.shop.check(ctx))
 	})
 }
 

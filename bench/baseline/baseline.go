@@ -3,6 +3,7 @@
 // A view is a SELECT, then a pipelined INCR and two ZINCRBYs. A read is a
 // SELECT and a GET. A board is a ZREVRANGE and one batched SELECT, after a
 // ZUNIONSTORE of twelve months for the year. The flush is GETDEL, then UPDATE.
+// A claim is one MySQL transaction, in which only those who see stock take a lock.
 //
 // Within that design it is meant to be quick: queries are cached, connections
 // pooled, statements cost one round trip and nothing is fetched per row. It
@@ -62,9 +63,9 @@ func Open(dsn, redisURL string, clock clockwork.Clock) (*Service, error) {
 	return &Service{db: db, redis: redis.NewClient(options), clock: clock}, nil
 }
 
-// Handler serves GraphQL over POST.
-func (s *Service) Handler() http.Handler {
-	server := handler.New(generated.NewExecutableSchema(generated.Config{Resolvers: resolver{s}}))
+// Handler serves GraphQL over POST. jwtSecret verifies readers' tokens.
+func (s *Service) Handler(jwtSecret string) http.Handler {
+	server := handler.New(generated.NewExecutableSchema(generated.Config{Resolvers: resolver{s, []byte(jwtSecret)}}))
 	server.AddTransport(transport.POST{})
 	server.SetQueryCache(lru.New[*ast.QueryDocument](1000))
 	return server

@@ -12,7 +12,10 @@ import (
 	"github.com/viewrank/viewrank/bench/baseline/generated"
 )
 
-type resolver struct{ *Service }
+type resolver struct {
+	*Service
+	jwtSecret []byte
+}
 
 func (r resolver) Query() generated.QueryResolver       { return r }
 func (r resolver) Mutation() generated.MutationResolver { return r }

@@ -26,6 +26,8 @@ func (s *Service) CreateTables(ctx context.Context, authors, tags []string) erro
 		`posts (id BIGINT PRIMARY KEY, slug VARCHAR(255) NOT NULL UNIQUE, title VARCHAR(255) NOT NULL,
 			body TEXT NOT NULL, author_id BIGINT NOT NULL, published_at DATETIME(6) NOT NULL,
 			view_count BIGINT NOT NULL, INDEX (published_at))`,
+		"sales (id BIGINT PRIMARY KEY AUTO_INCREMENT, stock INT NOT NULL, sold INT NOT NULL)",
+		"orders (sale_id BIGINT, subject VARBINARY(1020), claimed_at DATETIME(6) NOT NULL, PRIMARY KEY (sale_id, subject))",
 	} {
 		if _, err := s.db.ExecContext(ctx, "CREATE TABLE "+table); err != nil {
 			return err

@@ -10,6 +10,10 @@ import (
 	"time"
 )
 
+type ClaimResult struct {
+	Status ClaimStatus `json:"status"`
+}
+
 type Post struct {
 	ID          int        `json:"id"`
 	Slug        string     `json:"slug"`
@@ -44,6 +48,63 @@ type User struct {
 type ViewResult struct {
 	Status    ViewStatus `json:"status"`
 	ViewCount *int64     `json:"viewCount,omitempty"`
+}
+
+type ClaimStatus string
+
+const (
+	ClaimStatusClaimed        ClaimStatus = "CLAIMED"
+	ClaimStatusAlreadyClaimed ClaimStatus = "ALREADY_CLAIMED"
+	ClaimStatusSoldOut        ClaimStatus = "SOLD_OUT"
+)
+
+var AllClaimStatus = []ClaimStatus{
+	ClaimStatusClaimed,
+	ClaimStatusAlreadyClaimed,
+	ClaimStatusSoldOut,
+}
+
+func (e ClaimStatus) IsValid() bool {
+	switch e {
+	case ClaimStatusClaimed, ClaimStatusAlreadyClaimed, ClaimStatusSoldOut:
+		return true
+	}
+	return false
+}
+
+func (e ClaimStatus) String() string {
+	return string(e)
+}
+
+func (e *ClaimStatus) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = ClaimStatus(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid ClaimStatus", str)
+	}
+	return nil
+}
+
+func (e ClaimStatus) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *ClaimStatus) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e ClaimStatus) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
 }
 
 type Period string

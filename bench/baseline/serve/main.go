@@ -18,6 +18,7 @@ func main() {
 	dsn := flag.String("database-url", "", "the MySQL driver's DSN")
 	redisURL := flag.String("redis-url", "", "a redis:// URL")
 	interval := flag.Duration("flush-interval", 10*time.Second, "time between flushes")
+	jwtSecret := flag.String("jwt-secret", "", "verifies readers' HS256 tokens")
 	flag.Parse()
 
 	clock := clockwork.NewRealClock()
@@ -33,7 +34,7 @@ func main() {
 		}
 	}()
 	mux := http.NewServeMux()
-	mux.Handle("/graphql", service.Handler())
+	mux.Handle("/graphql", service.Handler(*jwtSecret))
 	mux.HandleFunc("/readyz", func(http.ResponseWriter, *http.Request) {})
 	server := http.Server{Addr: *listen, Handler: mux, ReadHeaderTimeout: time.Minute}
 	log.Fatal(server.ListenAndServe())
