@@ -142,4 +142,6 @@ func (f *flashSale) finish() {
 	}
 }
 
-func distinct(subjects []string) []string { return slices.Compact(slices.Sorted(slices.Values(subjects))) }
+func distinct(subjects []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(subjects)))
+}
