@@ -8,6 +8,7 @@ package batch
 import (
 	"context"
 	"errors"
+	"runtime"
 	"sync"
 )
 
@@ -65,6 +66,7 @@ func (g *Group[Item, Result]) lead(ctx context.Context, c, previous *call[Item, 
 	if previous != nil {
 		<-previous.done
 	}
+	runtime.Gosched() // lets callers that are ready to run join; with none it costs nothing
 	g.mu.Lock()
 	c.started = true
 	g.mu.Unlock()

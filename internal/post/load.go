@@ -3,7 +3,6 @@ package post
 import (
 	"context"
 
-	"github.com/viewrank/viewrank/ent"
 	entpost "github.com/viewrank/viewrank/ent/post"
 	"github.com/viewrank/viewrank/internal/database"
 )
@@ -50,16 +49,20 @@ func (s *Service) loadPosts(ctx context.Context, keys []revisionKey) (map[revisi
 }
 
 func (s *Service) loadBodies(ctx context.Context, keys []revisionKey) (map[revisionKey]string, error) {
-	rows, err := s.db.Read.Post.Query().Where(entpost.IDIn(idsOf(keys)...)).Select(entpost.FieldBody, entpost.FieldStatus).All(ctx)
-	byID := make(map[int64]*ent.Post, len(rows))
-	for _, row := range rows {
-		byID[row.ID] = row
+	type row struct {
+		body      string
+		published bool
 	}
+	byID := make(map[int64]row, len(keys))
+	var id int64
+	var r row
+	err := database.Each(ctx, s.db.Read, "SELECT id, body, status = 'PUBLISHED' FROM posts WHERE id IN ("+database.List(idsOf(keys))+")",
+		func() { byID[id] = r }, &id, &r.body, &r.published)
 	bodies := make(map[revisionKey]string, len(keys))
 	for _, key := range keys {
 		// A post that has just become a draft may already hold text that was never public.
-		if row := byID[key.id]; row != nil && (row.Status == entpost.StatusPUBLISHED || !key.published) {
-			bodies[key] = row.Body
+		if r := byID[key.id]; r.published || !key.published {
+			bodies[key] = r.body
 		}
 	}
 	return bodies, err
