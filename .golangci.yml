@@ -61,8 +61,14 @@ linters:
   exclusions:
     generated: strict
     presets: [std-error-handling]
+    rules:
+      # gqlgen writes these files' signatures, comments and imports.
+      - path: \.resolvers\.go
+        linters: [revive]
 
 formatters:
+  exclusions:
+    paths: [\.resolvers\.go]
   enable: [gofmt, goimports]
   settings:
     goimports:

@@ -32,12 +32,13 @@ func (c *Cache[K, V]) fetchShared(ctx context.Context, f *flight[K, V], keys []K
 			c.writeRedis(ctx, f, missing)
 		}
 	}
-	if !ok || len(missing) == 0 || c.env.Locker == nil {
+	// Other servers wait for a lone hot key too, but hardly ever for the same mix of keys.
+	if !ok || len(missing) != 1 || c.env.Locker == nil {
 		finish()
 		return
 	}
 	// The lock only saves work, so losing it must not cancel the load.
-	ran, err := c.env.Locker.Try(ctx, c.lockName(missing), func(context.Context) error {
+	ran, err := c.env.Locker.Try(ctx, c.lockName(missing[0]), func(context.Context) error {
 		missing, ok = c.readRedis(ctx, f, missing) // Its last holder may just have written them.
 		finish()
 		return nil

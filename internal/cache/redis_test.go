@@ -141,8 +141,8 @@ func TestColdKeyIsLoadedOnceAcrossServers(t *testing.T) {
 func TestLoserLoadsWhenTheWinnerStalls(t *testing.T) {
 	s := newSite(t)
 	c := s.server(t)
-	ran, err := s.env.Locker.Try(t.Context(), c.lockName([]int{2, 1}), func(context.Context) error {
-		assert.Equal(t, []int{1, 2}, getMany(t, c, []int{1, 2}))
+	ran, err := s.env.Locker.Try(t.Context(), c.lockName(1), func(context.Context) error {
+		expect(t, c, 1, 1)
 		return nil
 	})
 	require.NoError(t, err)

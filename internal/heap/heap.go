@@ -15,7 +15,7 @@ import (
 
 const (
 	// allowance is the garbage that may gather between collections.
-	allowance = 80 << 20
+	allowance = 56 << 20
 	// smallestHeap is the runtime's own floor, which it scales by the percentage too.
 	smallestHeap = 4 << 20
 	minPercent   = 50
@@ -32,7 +32,7 @@ func Pace(ctx context.Context) {
 	for _, sample := range samples {
 		live += sample.Value.Uint64()
 	}
-	debug.SetGCPercent(max(int(100*allowance/max(live, smallestHeap)), minPercent)) //nolint:gosec // At most 2,000.
+	debug.SetGCPercent(max(int(100*allowance/max(live, smallestHeap)), minPercent)) //nolint:gosec // At most 1,400.
 	// Nothing refers to this object, so the next collection runs its cleanup.
 	runtime.AddCleanup(new(*byte), Pace, ctx)
 }

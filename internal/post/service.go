@@ -60,7 +60,7 @@ type externalKey struct {
 func NewService(directory *Directory, counter Counter, env cache.Env) *Service {
 	s := &Service{db: directory.db, directory: directory, counter: counter, log: env.Log}
 	s.posts = cache.New(env, cache.Config[revisionKey, *Post]{
-		Name: "posts", TTL: ttl, Stale: stale, MaxBytes: 64 << 20, Key: revisionKey.String, Load: s.loadPosts,
+		Name: "posts", TTL: ttl, Stale: stale, MaxBytes: 48 << 20, Key: revisionKey.String, Load: s.loadPosts,
 		Size: func(_ revisionKey, p *Post) int { return p.size() },
 	})
 	s.bodies = cache.New(env, cache.Config[revisionKey, string]{
