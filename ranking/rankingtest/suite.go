@@ -35,7 +35,7 @@ func Run(t *testing.T, backend func(*testing.T) Backend) {
 		"hidden posts leave no gap":                   hidesPosts,
 		"ties put the higher id first":                breaksTies,
 		"trending halves with time":                   decaysTrends,
-		"a sum finds a post that leads on no day":      sumsPastTheLeaders,
+		"a sum finds a post that leads on no day":     sumsPastTheLeaders,
 		"every board equals a sum of the views":       matchesBruteForce,
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -17,7 +17,7 @@ func main() {
 	if len(os.Args) != 2 {
 		log.Fatal("usage: ddl mysql|sqlite3")
 	}
-	ddl, err := schema.Dump(context.Background(), os.Args[1], "8.0.19", migrate.Tables)
+	ddl, err := schema.DDL(context.Background(), schema.DDLArgs{Dialect: os.Args[1], Version: "8.0.19", Tables: migrate.Tables})
 	if err != nil {
 		log.Fatal(err)
 	}
