@@ -176,7 +176,8 @@ func ignoresItsOwn(t *testing.T, sql *testserver.MySQL) {
 	w.retitles("Third", atOnce)
 	assert.EqualValues(t, 1, w.db.Read.Post.GetX(t.Context(), 3).Revision, "only its creation revised another post")
 	assert.EqualValues(t, 4, w.version(), "one edit and three touches")
-	assert.Never(t, func() bool { return w.version() != 4 }, time.Second, 50*time.Millisecond)
+	time.Sleep(time.Second) // a watcher that looped on its own touch would show by now
+	assert.EqualValues(t, 4, w.version())
 }
 
 func survivesACutLink(t *testing.T, sql *testserver.MySQL, mariaDB bool) {
