@@ -7,15 +7,17 @@ ARG TARGETOS TARGETARCH
 ARG VERSION=dev
 RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH \
     go build -trimpath -ldflags "-s -w -X main.version=$VERSION" -o /out/viewrank . \
-    && mkdir /out/data
+    && mkdir /out/data /out/tmp
 
-# CA certificates and an unprivileged user, but no shell.
-FROM gcr.io/distroless/static-debian12:nonroot
+FROM scratch
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
+# An import stages its rows here.
+COPY --from=build --chown=65532:65532 /out/tmp /tmp
 COPY --from=build /out/viewrank /usr/local/bin/viewrank
 # A new volume takes its owner from this folder.
 COPY --from=build --chown=65532:65532 /out/data /data
 USER 65532:65532
-ENV VIEWRANK_LISTEN=0.0.0.0:8080 VIEWRANK_DATA_DIR=/data
+ENV PATH=/usr/local/bin VIEWRANK_LISTEN=0.0.0.0:8080 VIEWRANK_DATA_DIR=/data
 VOLUME /data
 EXPOSE 8080
 HEALTHCHECK --interval=10s --timeout=5s --start-period=60s CMD ["/usr/local/bin/viewrank", "health"]

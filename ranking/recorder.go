@@ -3,10 +3,8 @@ package ranking
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"math/rand/v2"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -21,8 +19,6 @@ const (
 	queueSize = 1_000_000
 	// attempts is how often a call is sent at once when its reply is lost.
 	attempts = 3
-	// lastAttempts is how often a stopping server tries a write whose views are otherwise lost.
-	lastAttempts = 20
 )
 
 // Verdict says what became of a view.
@@ -236,89 +232,4 @@ func (r *recorder) apply(ctx context.Context, call *Call) (receipt Receipt, err 
 		r.closed()
 	}
 	return receipt, err
-}
-
-// drain sends what is held. New views get their turn between its calls.
-func (r *recorder) drain(ctx context.Context) error {
-	for r.held.Load() > 0 && ctx.Err() == nil {
-		if err := r.drainOnce(ctx); err != nil {
-			return fmt.Errorf("views are queued: %w", err)
-		}
-	}
-	return ctx.Err()
-}
-
-func (r *recorder) drainOnce(ctx context.Context) error {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	defer r.countHeld()
-	if len(r.queue) == 0 {
-		return r.resolveDoubt(ctx)
-	}
-	call := &Call{Day: r.queue[0].day, Catalog: AnyCatalog}
-	for _, q := range r.queue[:min(callSize, len(r.queue))] {
-		if q.day != call.Day {
-			break
-		}
-		call.Views = append(call.Views, q.View)
-	}
-	_, err := r.deliver(ctx, call)
-	if err == nil || r.doubt == call {
-		if r.queue = r.queue[len(call.Views):]; len(r.queue) == 0 {
-			r.queue = nil
-		}
-	}
-	return err
-}
-
-func (r *recorder) countHeld() {
-	held := len(r.queue)
-	if r.doubt != nil {
-		held += len(r.doubt.Views)
-	}
-	r.held.Store(int64(held))
-}
-
-// stop refuses all further views.
-func (r *recorder) stop() {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.stopped = true
-}
-
-// surrender leaves all that is held with the store: the call in doubt is parked
-// for a flusher to send again, and views that were never sent are added directly.
-func (r *recorder) surrender(ctx context.Context, store Store) error {
-	r.mu.Lock()
-	doubt, direct := r.doubt, newRecorder(store, func() Mark { return Mark{} }, func() {}, r.log)
-	direct.queue = slices.Clip(r.queue)
-	r.doubt, r.queue = nil, nil
-	r.countHeld()
-	r.mu.Unlock()
-
-	var parkErr error
-	if doubt != nil {
-		parkErr = insist(ctx, func(ctx context.Context) error { return store.Park(ctx, doubt) })
-	}
-	direct.countHeld()
-	return errors.Join(parkErr, direct.lastDrain(ctx))
-}
-
-// lastDrain is a drain that gets no later turn, and so outlasts passing failures.
-func (r *recorder) lastDrain(ctx context.Context) error {
-	for r.held.Load() > 0 {
-		if err := insist(ctx, r.drainOnce); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func insist(ctx context.Context, write func(context.Context) error) (err error) {
-	for range lastAttempts {
-		if err = write(ctx); err == nil || ctx.Err() != nil {
-			break
-		}
-	}
-	return err
 }

@@ -6,12 +6,10 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/alicebob/miniredis/v2"
 	"github.com/stretchr/testify/require"
 
-	"github.com/viewrank/viewrank/internal/redisconn"
 	"github.com/viewrank/viewrank/ranking"
 	"github.com/viewrank/viewrank/ranking/rankingtest"
 )
@@ -126,14 +124,13 @@ func (w *world) epoch() int64 {
 }
 
 func pass[T any](ctx context.Context, s *server, st step, run func(context.Context) (T, error)) (result T, err error) {
-	// A late step outlives its caller, and a busy machine is not a hung Redis.
-	patient := redisconn.WithTimeout(context.WithoutCancel(ctx), time.Minute)
+	lasting := context.WithoutCancel(ctx) // a late step outlives its caller
 	if s.link == nil {
-		return run(patient)
+		return run(lasting)
 	}
 	var got T
 	st.run = func() (err error) {
-		got, err = run(patient)
+		got, err = run(lasting)
 		return err
 	}
 	if err := s.link(ctx, st); err != nil {

@@ -103,7 +103,8 @@ func Start(opts ...Option) (*Server, error) {
 	if !s.options.sqlAlone {
 		if s.Redis, err = miniredis.Run(); err == nil {
 			s.Redis.SetTime(s.options.start)
-			s.options.flags = slices.Insert(s.options.flags, 0, "--redis-url=redis://"+s.Redis.Addr())
+			// With the usual timeout, a busy machine would look like a hung Redis and change a test's result.
+			s.options.flags = slices.Insert(s.options.flags, 0, "--redis-url=redis://"+s.Redis.Addr()+"?timeout=1m")
 		}
 	}
 	if err == nil {

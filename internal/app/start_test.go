@@ -13,7 +13,7 @@ import (
 
 func TestChangingTheTimezoneMustBeAccepted(t *testing.T) {
 	t.Parallel()
-	stores := viewranktest.Flags("--data-dir="+t.TempDir(), "--redis-url=redis://"+miniredis.RunT(t).Addr())
+	stores := viewranktest.Flags("--data-dir="+t.TempDir(), "--redis-url=redis://"+miniredis.RunT(t).Addr()+"?timeout=1m")
 	evening := viewranktest.At(time.Date(2025, time.November, 15, 17, 0, 0, 0, time.UTC))
 	viewranktest.New(t, stores, evening, viewranktest.Flags("--timezone=Europe/Paris")).Close()
 	utc := viewranktest.New(t, stores, evening) // with no views yet, the zone may change
@@ -36,7 +36,7 @@ func TestASecondSiteOnTheSamePrefixIsRefused(t *testing.T) {
 	t.Parallel()
 	first := viewranktest.New(t)
 	first.Visitor("a").RecordView(first.CreatePost("a"))
-	before, shared := first.Redis.Dump(), viewranktest.Flags("--redis-url=redis://"+first.Redis.Addr())
+	before, shared := first.Redis.Dump(), viewranktest.Flags("--redis-url=redis://"+first.Redis.Addr()+"?timeout=1m")
 
 	_, err := viewranktest.Start(shared)
 	require.ErrorContains(t, err, "redis-prefix")

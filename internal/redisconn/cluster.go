@@ -2,6 +2,7 @@ package redisconn
 
 import (
 	"context"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 )
@@ -13,21 +14,21 @@ type sendOnce struct{ redis.Cmder }
 func (*sendOnce) NoRetry() bool { return true }
 
 // clusterHook marks every command sendOnce, and makes its redirects share one deadline.
-type clusterHook struct{}
+type clusterHook struct{ timeout time.Duration }
 
 func (clusterHook) DialHook(next redis.DialHook) redis.DialHook { return next }
 
-func (clusterHook) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
+func (h clusterHook) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
 	return func(ctx context.Context, cmd redis.Cmder) error {
-		ctx, c, cancel := startCall(ctx)
+		ctx, c, cancel := startCall(ctx, h.timeout)
 		defer cancel()
 		return next(c.into(ctx), &sendOnce{cmd})
 	}
 }
 
-func (clusterHook) ProcessPipelineHook(next redis.ProcessPipelineHook) redis.ProcessPipelineHook {
+func (h clusterHook) ProcessPipelineHook(next redis.ProcessPipelineHook) redis.ProcessPipelineHook {
 	return func(ctx context.Context, cmds []redis.Cmder) error {
-		ctx, c, cancel := startCall(ctx)
+		ctx, c, cancel := startCall(ctx, h.timeout)
 		defer cancel()
 		marked := make([]redis.Cmder, len(cmds))
 		for i, cmd := range cmds {

@@ -5,8 +5,8 @@ import (
 	"time"
 )
 
-// callTimeout is how long an ordinary command or pipeline may take in all.
-const callTimeout = 400 * time.Millisecond
+// defaultTimeout is how long an ordinary command or pipeline may take in all, unless the URL says otherwise.
+const defaultTimeout = 400 * time.Millisecond
 
 type (
 	timeoutKey struct{}
@@ -40,10 +40,10 @@ func (c call) into(ctx context.Context) context.Context {
 }
 
 // startCall sets the deadline of a new call.
-func startCall(ctx context.Context) (context.Context, call, context.CancelFunc) {
+func startCall(ctx context.Context, usual time.Duration) (context.Context, call, context.CancelFunc) {
 	timeout, chosen := ctx.Value(timeoutKey{}).(time.Duration)
-	if !chosen {
-		timeout = callTimeout
+	if !chosen || usual > defaultTimeout {
+		timeout = max(timeout, usual)
 	}
 	deadline := time.Now().Add(timeout)
 	callers, bounded := ctx.Deadline()

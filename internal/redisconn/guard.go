@@ -48,6 +48,7 @@ func Misconfigured(err error) bool {
 // guard is the hook that puts one node behind a deadline and a circuit breaker.
 type guard struct {
 	node      *redis.Client
+	timeout   time.Duration
 	log       *slog.Logger
 	onFailure func()
 	breaker   *gobreaker.TwoStepCircuitBreaker[struct{}]
@@ -55,8 +56,8 @@ type guard struct {
 	last      error // the latest outcome; used only in the breaker's callbacks, under its lock
 }
 
-func addGuard(node *redis.Client, log *slog.Logger, onFailure func()) {
-	g := &guard{node: node, log: log, onFailure: onFailure}
+func addGuard(node *redis.Client, timeout time.Duration, log *slog.Logger, onFailure func()) {
+	g := &guard{node: node, timeout: timeout, log: log, onFailure: onFailure}
 	g.breaker = gobreaker.NewTwoStepCircuitBreaker[struct{}](gobreaker.Settings{
 		Timeout:    probeAfter,
 		IsExcluded: func(err error) bool { return errors.Is(err, errNoEvidence) },
@@ -116,7 +117,7 @@ func (g *guard) run(ctx context.Context, send func(context.Context) error) error
 	}
 	if !started {
 		var cancel context.CancelFunc
-		ctx, c, cancel = startCall(ctx)
+		ctx, c, cancel = startCall(ctx, g.timeout)
 		defer cancel()
 	}
 	if g.away.Load() && !g.probe(ctx, c) {
@@ -129,7 +130,7 @@ func (g *guard) run(ctx context.Context, send func(context.Context) error) error
 // not do: it may block for long, and its outcome would be unknown if it failed.
 func (g *guard) probe(ctx context.Context, c call) bool {
 	_ = g.admit(ctx, c, func(ctx context.Context) error {
-		ctx, cancel := context.WithTimeout(ctx, callTimeout)
+		ctx, cancel := context.WithTimeout(ctx, g.timeout)
 		defer cancel()
 		return g.node.Ping(ctx).Err()
 	})

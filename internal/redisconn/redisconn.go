@@ -33,7 +33,8 @@ const (
 //
 // Write rediss in place of redis for TLS; the parameter tls-ca then names a PEM
 // file of the authorities to trust. Sentinels with credentials of their own take
-// the parameters sentinel-username and sentinel-password.
+// the parameters sentinel-username and sentinel-password. The parameter timeout
+// replaces the 400 ms that a call may take.
 func Open(url string, log *slog.Logger) (redis.UniversalClient, error) {
 	t, err := parse(url)
 	if err != nil {
@@ -54,33 +55,33 @@ func Open(url string, log *slog.Logger) (redis.UniversalClient, error) {
 
 	switch t.topology {
 	case cluster:
-		return openCluster(opt.Cluster(), log), nil
+		return openCluster(opt.Cluster(), t.timeout, log), nil
 	case sentinel:
-		return openSentinel(opt.Failover(), log), nil
+		return openSentinel(opt.Failover(), t.timeout, log), nil
 	default:
 		client := redis.NewClient(opt.Simple())
-		addGuard(client, log.With("redis", opt.Addrs[0]), func() {})
+		addGuard(client, t.timeout, log.With("redis", opt.Addrs[0]), func() {})
 		return client, nil
 	}
 }
 
-func openSentinel(opt *redis.FailoverOptions, log *slog.Logger) *redis.Client {
+func openSentinel(opt *redis.FailoverOptions, timeout time.Duration, log *slog.Logger) *redis.Client {
 	client := redis.NewFailoverClient(opt)
 	// The master's options were copied above, so this reaches only the sentinels.
 	// Without it, a hung one would use up the whole dial before another is asked.
-	opt.ReadTimeout = callTimeout
-	addGuard(client, log.With("redis", opt.MasterName), func() {})
+	opt.ReadTimeout = timeout
+	addGuard(client, timeout, log.With("redis", opt.MasterName), func() {})
 	return client
 }
 
-func openCluster(opt *redis.ClusterOptions, log *slog.Logger) *redis.ClusterClient {
+func openCluster(opt *redis.ClusterOptions, timeout time.Duration, log *slog.Logger) *redis.ClusterClient {
 	// Routing policies look at a command's concrete type, which sendOnce hides.
 	opt.DisableRoutingPolicies = true
 	client := redis.NewClusterClient(opt)
-	client.AddHook(clusterHook{})
+	client.AddHook(clusterHook{timeout})
 	client.OnNewNode(func(node *redis.Client) {
 		// A dead master sends no MOVED, so its failures are the cue to look for its successor.
-		addGuard(node, log.With("redis", node.Options().Addr), func() { client.ReloadState(context.Background()) })
+		addGuard(node, timeout, log.With("redis", node.Options().Addr), func() { client.ReloadState(context.Background()) })
 	})
 	return client
 }

@@ -163,3 +163,14 @@ func TestWithTimeoutAllowsASlowReply(t *testing.T) {
 	l.proxy.Delay(600 * time.Millisecond)
 	require.NoError(t, l.Ping(patient(t)).Err())
 }
+
+func TestTheURLMaySetTheTimeout(t *testing.T) {
+	t.Parallel()
+	proxy := testserver.NewProxy(t, testserver.ProxyOptions{Target: miniredis.RunT(t).Addr()})
+	client, err := redisconn.Open("redis://"+proxy.Addr()+"?timeout=1m", slog.New(slog.DiscardHandler))
+	require.NoError(t, err)
+	defer client.Close()
+	require.NoError(t, client.Ping(t.Context()).Err())
+	proxy.Delay(500 * time.Millisecond)
+	require.NoError(t, client.Ping(t.Context()).Err())
+}

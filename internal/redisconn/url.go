@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 )
@@ -26,6 +27,7 @@ const (
 
 type target struct {
 	topology topology
+	timeout  time.Duration
 	options  redis.UniversalOptions
 }
 
@@ -44,7 +46,7 @@ func parse(raw string) (*target, error) {
 	if err != nil || u.Fragment != "" || strings.Contains(u.Path, "@") {
 		return nil, errMalformed
 	}
-	t := &target{topology: topology(parts[2])}
+	t := &target{topology: topology(parts[2]), timeout: defaultTimeout}
 	t.options.Username = u.User.Username()
 	t.options.Password, _ = u.User.Password()
 	if scheme == "rediss" {
@@ -104,6 +106,10 @@ func (t *target) setParameters(rawQuery string) error {
 	}
 	for name := range query {
 		switch value := query.Get(name); {
+		case name == "timeout":
+			if t.timeout, err = time.ParseDuration(value); err != nil || t.timeout <= 0 {
+				return errors.New("the timeout in the Redis URL is not a duration, such as 400ms")
+			}
 		case name == "tls-ca" && t.options.TLSConfig != nil:
 			if t.options.TLSConfig.RootCAs, err = readAuthorities(value); err != nil {
 				return err
@@ -113,7 +119,7 @@ func (t *target) setParameters(rawQuery string) error {
 		case name == "sentinel-password" && t.topology == sentinel:
 			t.options.SentinelPassword = value
 		default:
-			return errors.New("unknown parameter in the Redis URL: rediss takes tls-ca, and Sentinel takes sentinel-username and sentinel-password")
+			return errors.New("unknown parameter in the Redis URL: all forms take timeout, rediss takes tls-ca, and Sentinel takes sentinel-username and sentinel-password")
 		}
 	}
 	return nil

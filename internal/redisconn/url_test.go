@@ -35,6 +35,7 @@ func TestBadURLsAreExplainedWithoutThePassword(t *testing.T) {
 		"redis://ann:1#hunter2@a":                "percent-encode",
 		"redis://ann:1?hunter2@a":                "unknown parameter",
 		"redis://:hunter2%zz@a":                  "percent-encode",
+		"redis://:hunter2@a?timeout=5":           "not a duration",
 		"redis://:hunter2@a:70000":               "65535",
 		"redis://:hunter2@a,b":                   "several",
 		"redis://:hunter2@a/-1":                  "not a number",

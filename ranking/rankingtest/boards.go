@@ -119,7 +119,7 @@ func breaksTies(t *testing.T, open opener) {
 		server.Ask(ranking.Daily, today, 0), server.Ask(ranking.Last7Days, today, 0), ranking.Between(ranking.Span{From: today, To: today}, 0),
 	} {
 		assert.Equal(t, want, slices.Concat(server.Page(question, 0, 10), server.Page(question, 10, 10), server.Page(question, 20, 10)))
-		places, err := server.Places(patient(t), question, IDs(25))
+		places, err := server.Places(t.Context(), question, IDs(25))
 		require.NoError(t, err)
 		slices.Reverse(places)
 		assert.Equal(t, want, places)
@@ -190,7 +190,7 @@ func matchesBruteForce(t *testing.T, open opener) {
 			require.Equal(t, page, server.Page(question, offset, limit), "%+v from %d", question, offset)
 		}
 		asked := IDs(posts)[round : round+120]
-		places, err := server.Places(patient(t), question, asked)
+		places, err := server.Places(t.Context(), question, asked)
 		require.NoError(t, err)
 		for i, post := range asked {
 			place := ranking.Entry{Post: post}

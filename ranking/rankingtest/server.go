@@ -28,7 +28,7 @@ func (s *Server) View(posts ...int64) []ranking.Outcome {
 // Visit records visits.
 func (s *Server) Visit(visits ...ranking.Visit) []ranking.Outcome {
 	s.tb.Helper()
-	outcomes, err := s.Record(patient(s.tb), ranking.AnyCatalog, visits)
+	outcomes, err := s.Record(s.tb.Context(), ranking.AnyCatalog, visits)
 	require.NoError(s.tb, err)
 	return outcomes
 }
@@ -36,7 +36,7 @@ func (s *Server) Visit(visits ...ranking.Visit) []ranking.Outcome {
 // Count returns the posts' view counts.
 func (s *Server) Count(posts ...int64) []int64 {
 	s.tb.Helper()
-	counts, _, err := s.Counts(patient(s.tb), posts)
+	counts, _, err := s.Counts(s.tb.Context(), posts)
 	require.NoError(s.tb, err)
 	return counts
 }
@@ -50,7 +50,7 @@ func (s *Server) Board(period ranking.Period) []ranking.Entry {
 // Page returns a page of a board, or nil if it is empty.
 func (s *Server) Page(question ranking.Question, offset, limit int) []ranking.Entry {
 	s.tb.Helper()
-	entries, err := s.Top(patient(s.tb), question, offset, limit)
+	entries, err := s.Top(s.tb.Context(), question, offset, limit)
 	require.NoError(s.tb, err)
 	return append([]ranking.Entry(nil), entries...)
 }
@@ -58,8 +58,8 @@ func (s *Server) Page(question ranking.Question, offset, limit int) []ranking.En
 // Settle flushes, and requires that every board then agrees with the per-day rows.
 func (s *Server) Settle() {
 	s.tb.Helper()
-	require.NoError(s.tb, s.Flush(patient(s.tb)))
-	differences, err := s.Audit(patient(s.tb))
+	require.NoError(s.tb, s.Flush(s.tb.Context()))
+	differences, err := s.Audit(s.tb.Context())
 	require.NoError(s.tb, err)
 	require.Empty(s.tb, differences)
 }

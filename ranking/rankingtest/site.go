@@ -27,7 +27,7 @@ import (
 // Backend names the empty servers of one test.
 type Backend struct {
 	DatabaseURL string // empty for SQLite
-	RedisURL    string // empty for SQL alone
+	RedisURL    string // with no parameters; empty for SQL alone
 }
 
 // Options are a Site's settings.
@@ -72,7 +72,7 @@ func NewSite(tb testing.TB, backend Backend, options Options) *Site {
 	s := &Site{Clock: clockwork.NewFakeClockAt(options.Start), DB: db, Catalog: &Catalog{}, Prefix: row.Identity, tb: tb, zone: zone}
 	s.Store = sqlstore.New(db, sqlstore.Config{Zone: zone, DedupeWindow: options.Window, HalfLife: HalfLife})
 	if backend.RedisURL != "" {
-		s.Redis, err = redisconn.Open(backend.RedisURL, slog.New(slog.DiscardHandler))
+		s.Redis, err = redisconn.Open(backend.RedisURL+"?timeout=1m", slog.New(slog.DiscardHandler))
 		require.NoError(tb, err)
 		tb.Cleanup(func() { _ = s.Redis.Close() })
 		s.Buffer = redisstore.New(s.Redis, redisstore.Config{
@@ -112,7 +112,7 @@ func (s *Site) Serve(config ranking.Config) *Server {
 	s.tb.Helper()
 	server := &Server{ranking.New(config), s.tb}
 	s.tb.Cleanup(server.Close)
-	require.NoError(s.tb, server.Prepare(patient(s.tb)))
+	require.NoError(s.tb, server.Prepare(s.tb.Context()))
 	return server
 }
 
@@ -134,12 +134,6 @@ type noLock struct{}
 
 func (noLock) Try(ctx context.Context, _ string, fn func(context.Context) error) (bool, error) {
 	return true, fn(ctx)
-}
-
-// patient keeps a busy test machine from looking like a hung Redis.
-func patient(tb testing.TB) context.Context {
-	tb.Helper()
-	return redisconn.WithTimeout(tb.Context(), time.Minute)
 }
 
 // Catalog is a ranking.Catalog in which every post is published until it is hidden.

@@ -76,7 +76,7 @@ func countsConcurrently(t *testing.T, open opener) {
 	for i := range totals {
 		views.Go(func() { totals[i] = server.View(1)[0].Total })
 		if i%50 == 25 {
-			require.NoError(t, server.Flush(patient(t)))
+			require.NoError(t, server.Flush(t.Context()))
 		}
 	}
 	views.Wait()
@@ -112,7 +112,7 @@ func repeatsCalls(t *testing.T, open opener) {
 	view := ranking.View{Post: 1, Visit: 7, At: site.Clock.Now().UnixMilli()}
 	first := &ranking.Call{Writer: 1 << 62, Seq: 1, Epoch: position.Epoch, Day: server.Today(), Views: []ranking.View{view, view}}
 	for range 3 {
-		receipt, err := sink.Apply(patient(t), first)
+		receipt, err := sink.Apply(t.Context(), first)
 		require.NoError(t, err)
 		assert.Equal(t, ranking.Receipt{Counted: []bool{true, false}, Totals: map[int64]int64{1: 1}}, receipt)
 		server.Settle()
@@ -120,9 +120,9 @@ func repeatsCalls(t *testing.T, open opener) {
 
 	second := *first
 	second.Seq++
-	_, err = sink.Apply(patient(t), &second)
+	_, err = sink.Apply(t.Context(), &second)
 	require.NoError(t, err)
-	_, err = sink.Apply(patient(t), first)
+	_, err = sink.Apply(t.Context(), first)
 	require.ErrorIs(t, err, ranking.ErrOutOfTurn, "a late copy of an earlier call")
 	assert.Equal(t, []int64{1}, server.Count(1))
 }
@@ -130,15 +130,15 @@ func repeatsCalls(t *testing.T, open opener) {
 func refusesStaleViews(t *testing.T, open opener) {
 	site, server := open(Options{Posts: 1})
 	require.NoError(t, site.DB.Write.Catalog.Update().SetVersion(5).Exec(t.Context()))
-	require.NoError(t, server.Announce(patient(t), 5))
-	require.NoError(t, server.Announce(patient(t), 3))
+	require.NoError(t, server.Announce(t.Context(), 5))
+	require.NoError(t, server.Announce(t.Context(), 3))
 
-	_, err := server.Record(patient(t), 4, slices.Repeat([]ranking.Visit{{Post: 1}}, 1000))
+	_, err := server.Record(t.Context(), 4, slices.Repeat([]ranking.Visit{{Post: 1}}, 1000))
 	assert.Equal(t, &ranking.StaleError{Version: 5}, staleOf(err))
-	outcomes, err := server.Record(patient(t), 5, []ranking.Visit{{Post: 1}})
+	outcomes, err := server.Record(t.Context(), 5, []ranking.Visit{{Post: 1}})
 	require.NoError(t, err)
 	assert.Equal(t, []ranking.Outcome{counted(1)}, outcomes)
-	_, catalog, err := server.Counts(patient(t), nil)
+	_, catalog, err := server.Counts(t.Context(), nil)
 	require.NoError(t, err)
 	assert.EqualValues(t, 5, catalog)
 }
@@ -152,7 +152,7 @@ func countsLargeNumbers(t *testing.T, open opener) {
 	site, server := open(Options{Posts: 2})
 	server.View(2)
 	site.Add(ranking.Amount{Post: 1, Day: server.Today(), Views: 1<<31 - 1}, ranking.Amount{Post: 2, Day: server.Today(), Views: 1<<53 - 3})
-	require.NoError(t, server.Prepare(patient(t)))
+	require.NoError(t, server.Prepare(t.Context()))
 	assert.Equal(t, []ranking.Outcome{counted(1 << 31), counted(1<<53 - 1)}, server.View(1, 2))
 	assert.Equal(t, Ranked(2, 1<<53-1, 1, 1<<31), server.Board(ranking.Daily))
 	server.Settle()
@@ -167,7 +167,7 @@ func removesPosts(t *testing.T, open opener) {
 	server.Settle()
 	server.View(1, 2)
 	require.NoError(t, site.DB.Write.Post.DeleteOneID(1).Exec(t.Context()))
-	require.NoError(t, server.Remove(patient(t), []int64{1}))
+	require.NoError(t, server.Remove(t.Context(), []int64{1}))
 	server.Settle()
 
 	assert.Equal(t, []int64{0, 2}, site.Stored(1, 2))
@@ -185,7 +185,7 @@ func auditsRows(t *testing.T, open opener) {
 	server.View(1, 2, 2)
 	server.Settle()
 	require.NoError(t, site.DB.Write.ViewCount.UpdateOneID(2).SetViews(9).Exec(t.Context()))
-	differences, err := server.Audit(patient(t))
+	differences, err := server.Audit(t.Context())
 	require.NoError(t, err)
 	require.NotEmpty(t, differences)
 	assert.Equal(t, ranking.Difference{Post: 2, Board: ranking.Totals(), Got: 9, Want: 2}, differences[0])
