@@ -10,10 +10,10 @@ import (
 func TestParse(t *testing.T) {
 	t.Parallel()
 	for url, want := range map[string]target{
-		"redis://cache":                    {"", redis.UniversalOptions{Addrs: []string{"cache:6379"}}},
-		"redis://ann:p%2F@ss@[::1]:7/3":    {"", redis.UniversalOptions{Addrs: []string{"[::1]:7"}, Username: "ann", Password: "p/@ss", DB: 3}},
-		"redis+cluster://:pw@a:1,[::1],c/": {cluster, redis.UniversalOptions{Addrs: []string{"a:1", "[::1]:6379", "c:6379"}, Password: "pw"}},
-		"redis+sentinel://:pw@a,b:2/main/1?sentinel-username=s&sentinel-password=t": {sentinel, redis.UniversalOptions{
+		"redis://cache":                    {"", defaultTimeout, redis.UniversalOptions{Addrs: []string{"cache:6379"}}},
+		"redis://ann:p%2F@ss@[::1]:7/3":    {"", defaultTimeout, redis.UniversalOptions{Addrs: []string{"[::1]:7"}, Username: "ann", Password: "p/@ss", DB: 3}},
+		"redis+cluster://:pw@a:1,[::1],c/": {cluster, defaultTimeout, redis.UniversalOptions{Addrs: []string{"a:1", "[::1]:6379", "c:6379"}, Password: "pw"}},
+		"redis+sentinel://:pw@a,b:2/main/1?sentinel-username=s&sentinel-password=t": {sentinel, defaultTimeout, redis.UniversalOptions{
 			Addrs: []string{"a:26379", "b:2"}, Password: "pw", MasterName: "main", DB: 1, SentinelUsername: "s", SentinelPassword: "t",
 		}},
 	} {
