@@ -115,7 +115,7 @@ func (b *bench) startViewrank(ctx context.Context, name, databaseURL string, arg
 	}
 	b.onClose(func() { _ = db.Close() })
 	s.stored = func(ctx context.Context) (views int64, err error) {
-		err = database.Each(ctx, db.Read, "SELECT SUM(views) FROM view_counts", func() {}, &views)
+		err = database.Each(ctx, db.Read, "SELECT SUM(views) FROM (SELECT views FROM view_counts UNION ALL SELECT views FROM view_pending) stored_views", func() {}, &views)
 		return views, err
 	}
 	s.shop.open = func(stock int) (int64, error) { return s.createSale(ctx, adminToken, stock) }

@@ -21,7 +21,7 @@ type ViewPending struct {
 	Day int32 `json:"day,omitempty"`
 	// Views holds the value of the "views" field.
 	Views int64 `json:"views,omitempty"`
-	// The latest of them, in Unix milliseconds.
+	// When they count as read, for trending, in Unix milliseconds.
 	At           int64 `json:"at,omitempty"`
 	selectValues sql.SelectValues
 }

@@ -284,7 +284,7 @@ func TestEvictionIsNoticed(t *testing.T) {
 	t.Parallel()
 	for key, want := range map[string]int64{
 		"board:2027-01-15": 4, "board:2027-W02": 4, "board:2027-01": 4, "board:2027": 4, "board:all-time": 4,
-		"meta": 2, "open": 2, "sealed": 1,
+		"meta": 2, "inbox": 2, "open": 2, "sealed": 1,
 	} {
 		t.Run(key, func(t *testing.T) {
 			w, a, _ := twoServers(t)
@@ -295,6 +295,7 @@ func TestEvictionIsNoticed(t *testing.T) {
 			require.Error(t, a.Tick(t.Context()))
 			a.link = nil
 			a.View(1)
+			a.Board(ranking.Daily) // moves that view from the inbox to open
 
 			require.True(t, w.redis.Del(w.key(key)))
 			a.View(1)

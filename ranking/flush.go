@@ -1,6 +1,7 @@
 package ranking
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,7 +10,8 @@ import (
 func (k *keeper) tick(ctx context.Context) error {
 	a, err := k.check(ctx)
 	if err != nil {
-		return err
+		// If it is the Buffer that is away, the Store now answers the live boards.
+		return cmp.Or(err, k.store.Fold(ctx))
 	}
 	if a.needsLoad() {
 		signal(k.reloadNow)

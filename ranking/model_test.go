@@ -263,7 +263,7 @@ func (m *model) disturb() {
 		m.rollBacks = append(m.rollBacks, m.snapshot())
 	default:
 		losses := append([]func(){
-			m.redis.FlushAll, func() { m.redis.Del(m.key([]string{"meta", "open", "sealed"}[m.random.IntN(3)])) },
+			m.redis.FlushAll, func() { m.redis.Del(m.key([]string{"meta", "inbox", "open", "sealed"}[m.random.IntN(4)])) },
 		}, m.rollBacks...)
 		loss := m.random.IntN(len(losses))
 		m.note("loss %d", loss)

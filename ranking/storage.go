@@ -158,8 +158,7 @@ type Ledger interface {
 	// longer exist. It does nothing for the batch it stored last, and returns
 	// ErrOutOfTurn for any other.
 	Commit(ctx context.Context, batch *Batch) error
-	// Fold does the part of Apply's work that can wait. Reads that need it do it
-	// themselves, and are quicker the more often it is called.
+	// Fold does the work that Apply and Commit have put off. It changes no answer, and makes reads quicker.
 	Fold(ctx context.Context) error
 	// Adopt moves the Store to a new epoch, if it is still in the epoch from.
 	Adopt(ctx context.Context, from, to int64) error

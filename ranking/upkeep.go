@@ -47,10 +47,12 @@ func (s *Service) Flush(ctx context.Context) error {
 	if err := s.recorder.drain(ctx); err != nil {
 		return err
 	}
-	if err := s.store.Fold(ctx); err != nil || s.keeper == nil {
-		return err
+	if s.keeper != nil {
+		if err := s.keeper.flushAll(ctx); err != nil {
+			return err
+		}
 	}
-	return s.keeper.flushAll(ctx)
+	return s.store.Fold(ctx)
 }
 
 // Rebuild loads the Buffer's boards again from the Store. No buffered view is lost.
@@ -91,10 +93,10 @@ func (s *Service) Stop(ctx context.Context) error {
 			return fmt.Errorf("up to %d queued views are lost: %w", held, err)
 		}
 	}
-	if err = s.store.Fold(ctx); err == nil && s.keeper != nil {
-		err = s.keeper.flushAll(ctx)
+	if s.keeper == nil {
+		return nil
 	}
-	if err != nil && !errors.Is(err, ErrClosed) {
+	if err := s.keeper.flushAll(ctx); err != nil && !errors.Is(err, ErrClosed) {
 		s.recorder.log.Warn("the last flush failed; its views are kept for the next one", "error", err)
 	}
 	return nil

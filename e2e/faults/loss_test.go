@@ -94,7 +94,7 @@ func TestRedisLosesOneKey(t *testing.T) {
 	tr, redis := onRedis(t, 2, countEveryView)
 	tr.assertSurvives(func() {
 		ctx, client := t.Context(), redis.Client()
-		for _, key := range append(client.Keys(ctx, keyPrefix+"board:*").Val(), keyPrefix+"open", keyPrefix+"meta") {
+		for _, key := range append(client.Keys(ctx, keyPrefix+"board:*").Val(), keyPrefix+"inbox", keyPrefix+"open", keyPrefix+"meta") {
 			tr.await(key, func() bool { return client.Del(ctx, key).Val() == 1 })
 			tr.awaitFlushes(2)
 		}

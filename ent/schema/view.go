@@ -66,7 +66,6 @@ func (ViewDay) Fields() []ent.Field {
 }
 
 // ViewPending is a post's counted views that are not yet in its total and rollups.
-// All rows are of one day.
 type ViewPending struct{ ent.Schema }
 
 // Fields of the ViewPending.
@@ -75,7 +74,7 @@ func (ViewPending) Fields() []ent.Field {
 		givenID("The post's id."),
 		field.Int32("day"),
 		field.Int64("views"),
-		field.Int64("at").Comment("The latest of them, in Unix milliseconds."),
+		field.Int64("at").Comment("When they count as read, for trending, in Unix milliseconds."),
 	}
 }
 

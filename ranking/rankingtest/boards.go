@@ -193,11 +193,7 @@ func matchesBruteForce(t *testing.T, open opener) {
 		places, err := server.Places(t.Context(), question, asked)
 		require.NoError(t, err)
 		for i, post := range asked {
-			place := ranking.Entry{Post: post}
-			if at := slices.IndexFunc(want, func(e ranking.Entry) bool { return e.Post == post }); at >= 0 {
-				place = want[at]
-			}
-			require.Equal(t, place, places[i], "%+v", question)
+			require.Equal(t, placeOf(want, post), places[i], "%+v", question)
 		}
 	}
 }

@@ -37,6 +37,8 @@ func Run(t *testing.T, backend func(*testing.T) Backend) {
 		"trending halves with time":                   decaysTrends,
 		"a sum finds a post that leads on no day":     sumsPastTheLeaders,
 		"every board equals a sum of the views":       matchesBruteForce,
+		"a post overtakes with its latest views":      overtakes,
+		"views count before they are folded":          readsUnfolded,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

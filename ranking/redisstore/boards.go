@@ -14,8 +14,8 @@ import (
 const readAttempts = 3
 
 func (s *Store) read(ctx context.Context, script *redis.Script, board ranking.Board, args []any) *reply {
-	keys := []string{s.keys.meta(), s.keys.board(board)}
-	args = append([]any{s.config.Site, "latest" + strconv.Itoa(int(board.Period)+1), int64(board.Start)}, args...)
+	keys := []string{s.keys.meta(), s.keys.board(board), s.keys.inbox()}
+	args = append([]any{s.config.Site, "latest" + strconv.Itoa(int(board.Period)+1), int64(board.Start), int64(board.Span().To)}, args...)
 	return replyOf(s.retry(ctx, script, keys, args...))
 }
 
@@ -51,6 +51,14 @@ func (s *Store) Scores(ctx context.Context, board ranking.Board, posts []int64) 
 
 // Range implements ranking.Boards.
 func (s *Store) Range(ctx context.Context, board ranking.Board, offset, limit int) ([]ranking.Entry, error) {
+	if offset+limit <= deepestLeader {
+		if entries, sure, err := s.leaders(ctx, board, offset+limit); sure || err != nil {
+			return entries[min(offset, len(entries)):], err
+		}
+	}
+	if err := s.settleShared(ctx); err != nil {
+		return nil, err
+	}
 	r := s.read(ctx, s.lua.window, board, []any{offset, offset + limit - 1})
 	entries := make([]ranking.Entry, 0, len(r.values)/2)
 	for r.more() {
@@ -63,6 +71,9 @@ func (s *Store) Range(ctx context.Context, board ranking.Board, offset, limit in
 
 // Places implements ranking.Boards.
 func (s *Store) Places(ctx context.Context, board ranking.Board, posts []int64) ([]ranking.Entry, error) {
+	if err := s.settleShared(ctx); err != nil {
+		return nil, err
+	}
 	r := s.read(ctx, s.lua.places, board, members(posts))
 	places := make([]ranking.Entry, len(posts))
 	for i, post := range posts {
@@ -78,7 +89,12 @@ func (s *Store) Announce(ctx context.Context, version int64) error {
 
 // Remove implements ranking.Buffer.
 func (s *Store) Remove(ctx context.Context, today ranking.Day, posts []int64) error {
+	names := make([]string, len(posts))
+	for i, post := range posts {
+		names[i] = member(post)
+	}
 	_, err := s.client.Pipelined(ctx, func(pipe redis.Pipeliner) error {
+		pipe.HDel(ctx, s.keys.inbox(), names...)
 		for _, board := range ranking.BoardsOf(today) {
 			pipe.ZRem(ctx, s.keys.board(board), members(posts)...)
 		}

@@ -8,7 +8,7 @@ import (
 
 // visitShards spreads remembered visits over hashes small enough for Redis to
 // pack, which takes about a quarter of the memory of one large hash.
-const visitShards = 1 << 14
+const visitShards = 1 << 16
 
 // keys builds every key. They share one hash tag, so a script may touch any of them on a cluster.
 type keys struct{ prefix string }
@@ -17,6 +17,10 @@ func newKeys(prefix string) keys { return keys{prefix + ":{" + prefix + "}:"} }
 
 // meta is a hash: the epoch, the batch, the state of loading, and each writer's last call.
 func (k keys) meta() string { return k.prefix + "meta" }
+
+// inbox is a hash from a member to its views that are in neither open nor any
+// board yet. Its field "!" is their day, and is there throughout an epoch.
+func (k keys) inbox() string { return k.prefix + "inbox" }
 
 // open is a hash from "day:member" to the views that wait for a batch.
 func (k keys) open() string { return k.prefix + "open" }
@@ -37,13 +41,13 @@ func (k keys) visits(slot int64, visit uint64) string {
 	return string(strconv.AppendUint(key, visit%visitShards, 36))
 }
 
-// all returns the first eight KEYS of every script that starts with boards.lua.
+// all returns the first nine KEYS of every script that starts with boards.lua.
 func (k keys) all(day ranking.Day) []string {
 	all := []string{k.meta(), k.open(), k.sealed()}
 	for _, board := range ranking.BoardsOf(day) {
 		all = append(all, k.board(board))
 	}
-	return all
+	return append(all, k.inbox())
 }
 
 // member writes a post's id after a letter for its length. Redis orders equal

@@ -15,22 +15,21 @@ func (s *Store) Apply(ctx context.Context, call *ranking.Call) (ranking.Receipt,
 		return ranking.Receipt{}, ranking.ErrClosed
 	}
 	window := s.config.DedupeWindow.Milliseconds()
-	keys := append(make([]string, 0, 8+2*len(call.Views)), s.keys.all(call.Day)...)
+	keys := append(make([]string, 0, 9+2*len(call.Views)), s.keys.all(call.Day)...)
+	for back := int64(0); back < 2 && window > 0; back++ {
+		for _, view := range call.Views {
+			keys = append(keys, s.keys.visits(view.At/window-back, view.Visit))
+		}
+	}
 	catalog := ""
 	if !call.Resent {
 		catalog = strconv.FormatInt(call.Catalog, 10)
 	}
 	// A slot's visits are looked at until the end of the next slot.
-	args := append(s.boardArgs(call.Epoch, call.Day, 7+3*len(call.Views)),
-		call.Batch, catalog, call.Writer, call.Seq, int64(call.Day), call.Views[len(call.Views)-1].At, 2*window)
+	args := append(s.boardArgs(call.Epoch, call.Day, 8+3*len(call.Views)),
+		call.Batch, catalog, call.Writer, call.Seq, call.Views[len(call.Views)-1].At, 2*window, mostWaiting, inboxPosts)
 	for _, view := range call.Views {
-		if window == 0 {
-			args = append(args, member(view.Post), "", "")
-			continue
-		}
-		slot := view.At / window
-		keys = append(keys, s.keys.visits(slot-1, view.Visit), s.keys.visits(slot, view.Visit))
-		args = append(args, member(view.Post), binary.BigEndian.AppendUint64(nil, view.Visit), view.At%window)
+		args = append(args, member(view.Post), binary.BigEndian.AppendUint64(nil, view.Visit), view.At%max(window, 1))
 	}
 
 	r := replyOf(s.run(ctx, s.lua.record, keys, args...))

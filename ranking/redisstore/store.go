@@ -17,6 +17,7 @@ import (
 	"github.com/jonboulle/clockwork"
 	"github.com/redis/go-redis/v9"
 
+	"github.com/viewrank/viewrank/internal/batch"
 	"github.com/viewrank/viewrank/internal/redisconn"
 	"github.com/viewrank/viewrank/ranking"
 )
@@ -43,13 +44,17 @@ type Store struct {
 	config Config
 	keys   keys
 	lua    scripts
+
+	settling *batch.Group[struct{}, struct{}]
 }
 
 var _ ranking.Buffer = (*Store)(nil)
 
 // New returns a Store on client.
 func New(client redis.UniversalClient, config Config) *Store {
-	return &Store{client: client, config: config, keys: newKeys(config.Prefix), lua: loadScripts()}
+	s := &Store{client: client, config: config, keys: newKeys(config.Prefix), lua: loadScripts()}
+	s.settling = batch.New(1, func(ctx context.Context, _ []struct{}) (struct{}, error) { return struct{}{}, s.settle(ctx) })
+	return s
 }
 
 // MetaKey returns the key that ties the prefix to one site.
@@ -59,7 +64,8 @@ func (s *Store) MetaKey() string { return s.keys.meta() }
 var luaFiles embed.FS
 
 type scripts struct {
-	record, scores, window, places, announce *redis.Script
+	record, settle, announce                 *redis.Script
+	scores, leaders, window, places          *redis.Script
 	seal, scan, release                      *redis.Script
 	state, reset                             *redis.Script
 	beginLoad, loadRows, finishLoad, compare *redis.Script
@@ -67,7 +73,9 @@ type scripts struct {
 
 func loadScripts() scripts {
 	return scripts{
-		record:     script("boards", "record"),
+		record:     script("boards", "raise", "record"),
+		settle:     script("boards", "raise", "settle"),
+		leaders:    script("readable", "leaders"),
 		scores:     script("readable", "scores"),
 		window:     script("readable", "range"),
 		places:     script("readable", "places"),

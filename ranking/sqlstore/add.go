@@ -14,7 +14,35 @@ import (
 // Add stores views that come from outside the service, as read at the given
 // time or at the end of their day if that is earlier. Unknown posts are skipped.
 func (s *Store) Add(ctx context.Context, amounts []ranking.Amount, at time.Time) error {
-	return s.change(ctx, 1, func(tx *ent.Client) error { return s.add(ctx, tx, amounts, at) })
+	return s.change(ctx, 1, func(tx *ent.Client) error { return s.add(ctx, tx, s.timeAll(amounts, at)) })
+}
+
+// timed is views with the instant, in Unix milliseconds, from which their weight in a trend decays.
+type timed struct {
+	ranking.Amount
+	at int64
+}
+
+// timeAll takes views as read at the given time, or at the end of their day if that is earlier.
+func (s *Store) timeAll(amounts []ranking.Amount, at time.Time) []timed {
+	rows, times := make([]timed, len(amounts)), map[ranking.Day]int64{}
+	for i, amount := range amounts {
+		if _, known := times[amount.Day]; !known {
+			times[amount.Day] = min(at.UnixMilli(), (amount.Day + 1).Start(s.config.Zone).UnixMilli())
+		}
+		rows[i] = timed{amount, times[amount.Day]}
+	}
+	return rows
+}
+
+// postsOf returns the distinct posts, in order.
+func postsOf(rows []timed) []int64 {
+	posts := make([]int64, len(rows))
+	for i, row := range rows {
+		posts[i] = row.Post
+	}
+	slices.Sort(posts)
+	return slices.Compact(posts)
 }
 
 // count is a post's row of view_counts.
@@ -23,14 +51,9 @@ type count struct {
 	changed      bool
 }
 
-// add is the one place where dated views enter SQL. Posts that do not exist are skipped.
-func (s *Store) add(ctx context.Context, tx *ent.Client, amounts []ranking.Amount, at time.Time) error {
-	posts := make([]int64, len(amounts))
-	for i, amount := range amounts {
-		posts[i] = amount.Post
-	}
-	slices.Sort(posts)
-	posts = slices.Compact(posts)
+// add is the one place where dated views enter totals and rollups. Posts that do not exist are skipped.
+func (s *Store) add(ctx context.Context, tx *ent.Client, amounts []timed) error {
+	posts := postsOf(amounts)
 	counts, err := readCounts(ctx, tx, posts)
 	if err != nil {
 		return err
@@ -38,7 +61,6 @@ func (s *Store) add(ctx context.Context, tx *ent.Client, amounts []ranking.Amoun
 
 	type dayInfo struct {
 		boards [ranking.Calendar + 1]ranking.Board
-		at     int64
 		views  int64
 	}
 	days := map[ranking.Day]*dayInfo{}
@@ -50,11 +72,11 @@ func (s *Store) add(ctx context.Context, tx *ent.Client, amounts []ranking.Amoun
 		}
 		day := days[amount.Day]
 		if day == nil {
-			day = &dayInfo{boards: ranking.BoardsOf(amount.Day), at: min(at.UnixMilli(), (amount.Day + 1).Start(s.config.Zone).UnixMilli())}
+			day = &dayInfo{boards: ranking.BoardsOf(amount.Day)}
 			days[amount.Day] = day
 		}
 		day.views += amount.Views
-		counts[amount.Post] = count{c.views + amount.Views, s.raiseTrend(c.trend, amount.Views, day.at), true}
+		counts[amount.Post] = count{c.views + amount.Views, s.raiseTrend(c.trend, amount.Views, amount.at), true}
 		for _, board := range day.boards[:ranking.Calendar] {
 			rollups[rollupID(board, amount.Post)] += amount.Views
 		}

@@ -49,10 +49,9 @@ func (s *Store) apply(ctx context.Context, tx *ent.Client, call *ranking.Call) (
 	var (
 		catalog, seq int64
 		verdicts     []byte
-		otherDay     bool
 	)
-	err = database.Each(ctx, tx, fmt.Sprintf("SELECT c.version, COALESCE(w.seq, 0), w.verdicts, COALESCE((SELECT day <> %d FROM view_pending LIMIT 1), 0) "+
-		"FROM post_catalog c LEFT JOIN view_writers w ON w.id = %d", call.Day, call.Writer), func() {}, &catalog, &seq, &verdicts, &otherDay)
+	err = database.Each(ctx, tx, fmt.Sprintf("SELECT c.version, COALESCE(w.seq, 0), w.verdicts "+
+		"FROM post_catalog c LEFT JOIN view_writers w ON w.id = %d", call.Writer), func() {}, &catalog, &seq, &verdicts)
 	switch {
 	case err != nil, call.Seq == seq:
 	case call.Seq < seq:
@@ -60,7 +59,7 @@ func (s *Store) apply(ctx context.Context, tx *ent.Client, call *ranking.Call) (
 	case !call.Resent && catalog > call.Catalog:
 		err = &ranking.StaleError{Version: catalog}
 	default:
-		verdicts, err = s.count(ctx, tx, call, otherDay)
+		verdicts, err = s.count(ctx, tx, call)
 	}
 	if err != nil {
 		return receipt, err
@@ -70,7 +69,7 @@ func (s *Store) apply(ctx context.Context, tx *ent.Client, call *ranking.Call) (
 	for i, view := range call.Views {
 		posts[i] = view.Post
 	}
-	totals, err := scores(ctx, tx, ranking.Totals(), posts, true)
+	totals, err := scores(ctx, tx, ranking.Totals(), posts)
 	receipt = ranking.Receipt{Counted: make([]bool, len(posts)), Totals: make(map[int64]int64, len(posts))}
 	for i, post := range posts {
 		receipt.Counted[i], receipt.Totals[post] = verdicts[i] == counted, totals.Views[i]
@@ -79,16 +78,13 @@ func (s *Store) apply(ctx context.Context, tx *ent.Client, call *ranking.Call) (
 }
 
 // count stores the views that are no duplicates, and the verdicts as the writer's latest.
-func (s *Store) count(ctx context.Context, tx *ent.Client, call *ranking.Call, foldFirst bool) ([]byte, error) {
-	if foldFirst {
-		if err := s.fold(ctx, tx); err != nil {
-			return nil, err
-		}
-	}
+func (s *Store) count(ctx context.Context, tx *ent.Client, call *ranking.Call) ([]byte, error) {
+	var amounts []ranking.Amount
 	counts, verdicts := s.visits.judge(call.Views), make([]byte, len(call.Views))
 	for i := range verdicts {
 		if verdicts[i] = duplicate; counts[i] {
 			verdicts[i] = counted
+			amounts = append(amounts, ranking.Amount{Post: call.Views[i].Post, Day: call.Day, Views: 1})
 		}
 	}
 	if err := s.visits.store(ctx, tx, call.Views, counts); err != nil {
@@ -97,5 +93,5 @@ func (s *Store) count(ctx context.Context, tx *ent.Client, call *ranking.Call, f
 	if _, err := tx.ExecContext(ctx, "REPLACE INTO view_writers (id, seq, verdicts) VALUES (?, ?, ?)", call.Writer, call.Seq, verdicts); err != nil {
 		return nil, err
 	}
-	return verdicts, s.addPending(ctx, tx, call, verdicts)
+	return verdicts, s.addPending(ctx, tx, amounts, time.UnixMilli(call.Views[len(call.Views)-1].At))
 }

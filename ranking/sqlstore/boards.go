@@ -1,6 +1,7 @@
 package sqlstore
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -12,19 +13,15 @@ import (
 
 // Scores implements ranking.Boards.
 func (s *Store) Scores(ctx context.Context, board ranking.Board, posts []int64) (ranking.Scores, error) {
-	return scores(ctx, s.db.Read, board, posts, true)
+	return scores(ctx, s.db.Read, board, posts)
 }
 
 // scores reads in one statement, so that a fold cannot move views past it.
-func scores(ctx context.Context, client *ent.Client, board ranking.Board, posts []int64, withPending bool) (ranking.Scores, error) {
+func scores(ctx context.Context, client *ent.Client, board ranking.Board, posts []int64) (ranking.Scores, error) {
 	// The row with id -1 carries the catalog's version.
-	query, src, span := "SELECT -1, version FROM post_catalog", sourceOf(board), board.Span()
+	query := "SELECT -1, version FROM post_catalog"
 	if len(posts) > 0 {
-		query += fmt.Sprintf(" UNION ALL SELECT id - %d, views FROM %s WHERE id IN (%s)", src.base, src.table, src.ids(posts))
-	}
-	if len(posts) > 0 && withPending {
-		query += fmt.Sprintf(" UNION ALL SELECT id, views FROM view_pending WHERE id IN (%s) AND day BETWEEN %d AND %d",
-			database.List(posts), span.From, span.To)
+		query += " UNION ALL " + sourceOf(board).of(posts) + " UNION ALL " + pendingOf(board.Span(), posts)
 	}
 	found := make(map[int64]int64, len(posts)+1)
 	var id, views int64
@@ -40,16 +37,36 @@ func scores(ctx context.Context, client *ent.Client, board ranking.Board, posts 
 
 // Range implements ranking.Boards.
 func (s *Store) Range(ctx context.Context, board ranking.Board, offset, limit int) ([]ranking.Entry, error) {
-	if err := s.Fold(ctx); err != nil {
-		return nil, err
-	}
-	return readEntries(ctx, s.db.Read, offset, sourceOf(board).ranked("", offset, limit))
+	entries, err := first(ctx, s.db.Read, board, 0, offset+limit)
+	return entries[min(offset, len(entries)):], err
 }
 
-// readEntries runs a query for posts and their views, in order of rank.
-func readEntries(ctx context.Context, client *ent.Client, offset int, query string) ([]ranking.Entry, error) {
+// first returns a board's first n posts under a tag. Each leads either by its
+// folded views, or among the posts that have pending ones.
+func first(ctx context.Context, client *ent.Client, board ranking.Board, tag int64, n int) ([]ranking.Entry, error) {
+	src := sourceOf(board)
+	query := fmt.Sprintf("SELECT * FROM (%s) folded UNION ALL SELECT * FROM "+
+		"(SELECT v.id, v.views + COALESCE(b.views, 0) AS total%s%s ORDER BY total DESC, v.id DESC LIMIT %d) pending",
+		src.ranked(tag, n), pendingIn(board.Span(), src.besidePending()), tagged("v.id", tag), n)
+	entries, err := readEntries(ctx, client, query)
+	slices.SortFunc(entries, func(a, b ranking.Entry) int { return cmp.Or(cmp.Compare(a.Post, b.Post), ranking.Order(a, b)) })
+	return best(slices.CompactFunc(entries, func(a, b ranking.Entry) bool { return a.Post == b.Post }), n), err
+}
+
+// best sorts entries, and returns the first n with their ranks.
+func best(entries []ranking.Entry, n int) []ranking.Entry {
+	slices.SortFunc(entries, ranking.Order)
+	entries = slices.Clone(entries[:min(n, len(entries))])
+	for i := range entries {
+		entries[i].Rank = i + 1
+	}
+	return entries
+}
+
+// readEntries runs a query for posts and their views, and ranks them in the order read.
+func readEntries(ctx context.Context, client *ent.Client, query string) ([]ranking.Entry, error) {
 	var entries []ranking.Entry
-	entry := ranking.Entry{Rank: offset}
+	var entry ranking.Entry
 	err := database.Each(ctx, client, query, func() {
 		entry.Rank++
 		entries = append(entries, entry)
@@ -60,13 +77,9 @@ func readEntries(ctx context.Context, client *ent.Client, offset int, query stri
 // Places implements ranking.Boards. One statement counts the rows between each
 // post and the next, so the index is walked once however many are asked for.
 func (s *Store) Places(ctx context.Context, board ranking.Board, posts []int64) ([]ranking.Entry, error) {
-	if err := s.Fold(ctx); err != nil {
-		return nil, err
-	}
-	src := sourceOf(board)
 	places := make([]ranking.Entry, len(posts))
 	return places, s.db.Snapshot(ctx, func(tx *ent.Client) error {
-		found, err := scores(ctx, tx, board, posts, false)
+		found, err := scores(ctx, tx, board, posts)
 		if err != nil {
 			return err
 		}
@@ -77,8 +90,13 @@ func (s *Store) Places(ctx context.Context, board ranking.Board, posts []int64) 
 			}
 		}
 		slices.SortFunc(ranked, ranking.Order)
-		ranked = slices.Compact(ranked)
-		if err := rank(ctx, tx, src, ranked); err != nil {
+		if ranked = slices.Compact(ranked); len(ranked) == 0 {
+			return nil
+		}
+		if err := countOvertaking(ctx, tx, board, ranked); err != nil {
+			return err
+		}
+		if err := rank(ctx, tx, sourceOf(board), ranked); err != nil {
 			return err
 		}
 		for i, place := range places {
@@ -90,7 +108,24 @@ func (s *Store) Places(ctx context.Context, board ranking.Board, posts []int64) 
 	})
 }
 
-// rank fills in the ranks of entries that are in board order.
+// countOvertaking sets each entry's Rank to how many more posts stand between it
+// and the entry before, once pending views are added to the folded ones.
+func countOvertaking(ctx context.Context, tx *ent.Client, board ranking.Board, entries []ranking.Entry) error {
+	move := func(post, views int64, by int) {
+		if at, _ := slices.BinarySearchFunc(entries, ranking.Entry{Post: post, Views: views}, ranking.Order); at < len(entries) {
+			entries[at].Rank += by
+		}
+	}
+	var post, folded, pending int64
+	query := fmt.Sprintf("SELECT v.id, COALESCE(b.views, 0), v.views%s AND v.views + COALESCE(b.views, 0) >= %d",
+		pendingIn(board.Span(), sourceOf(board).besidePending()), entries[len(entries)-1].Views)
+	return database.Each(ctx, tx, query, func() {
+		move(post, folded, -1)
+		move(post, folded+pending, 1)
+	}, &post, &folded, &pending)
+}
+
+// rank completes the ranks of entries that are in board order, after countOvertaking.
 func rank(ctx context.Context, tx *ent.Client, src source, entries []ranking.Entry) error {
 	const perStatement = 100 // SQLite allows 500 parts in a UNION
 	above, total := ranking.Entry{Views: 1 << 62}, 0
@@ -105,7 +140,7 @@ func rank(ctx context.Context, tx *ent.Client, src source, entries []ranking.Ent
 			above = e
 		}
 		var i, between int
-		if err := database.Each(ctx, tx, string(query), func() { chunk[i].Rank = between }, &i, &between); err != nil {
+		if err := database.Each(ctx, tx, string(query), func() { chunk[i].Rank += between }, &i, &between); err != nil {
 			return err
 		}
 		for i := range chunk {

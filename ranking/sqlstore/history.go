@@ -5,15 +5,13 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/viewrank/viewrank/ent"
 	"github.com/viewrank/viewrank/internal/database"
 	"github.com/viewrank/viewrank/ranking"
 )
 
 // History implements ranking.Archive.
 func (s *Store) History(ctx context.Context, posts []int64, span ranking.Span) ([][]int64, error) {
-	if err := s.Fold(ctx); err != nil {
-		return nil, err
-	}
 	byPost := make(map[int64][]int64, len(posts))
 	histories := make([][]int64, len(posts))
 	for i, post := range posts {
@@ -28,28 +26,27 @@ func (s *Store) History(ctx context.Context, posts []int64, span ranking.Span) (
 			ids = append(ids, rollupID(ranking.Board{Period: ranking.Daily, Start: day}, post))
 		}
 	}
-	for chunk := range slices.Chunk(ids, 5000) {
-		var id, views int64
-		err := database.Each(ctx, s.db.Read, "SELECT id, views FROM view_rollups WHERE id IN ("+database.List(chunk)+")", func() {
-			board, post := splitRollupID(id)
-			byPost[post][board.Start-span.From] = views
-		}, &id, &views)
-		if err != nil {
-			return nil, err
+	var row ranking.Amount
+	add := func() { byPost[row.Post][row.Day-span.From] += row.Views }
+	return histories, s.db.Snapshot(ctx, func(tx *ent.Client) error {
+		for chunk := range slices.Chunk(ids, 5000) {
+			query := fmt.Sprintf("SELECT id & %d, id >> %d, views FROM view_rollups WHERE id IN (%s)", 1<<postBits-1, postBits, database.List(chunk))
+			if err := database.Each(ctx, tx, query, add, &row.Post, &row.Day, &row.Views); err != nil {
+				return err
+			}
 		}
-	}
-	return histories, nil
+		query := "SELECT v.id, v.day, v.views" + pendingIn(span, "") + " AND v.id IN (" + database.List(posts) + ")"
+		return database.Each(ctx, tx, query, add, &row.Post, &row.Day, &row.Views)
+	})
 }
 
 // SiteHistory implements ranking.Archive.
 func (s *Store) SiteHistory(ctx context.Context, span ranking.Span) ([]int64, error) {
-	if err := s.Fold(ctx); err != nil {
-		return nil, err
-	}
 	history := make([]int64, span.Days())
 	var day ranking.Day
 	var views int64
-	err := database.Each(ctx, s.db.Read, fmt.Sprintf("SELECT id, views FROM view_days WHERE id BETWEEN %d AND %d", span.From, span.To),
-		func() { history[day-span.From] = views }, &day, &views)
+	query := fmt.Sprintf("SELECT id, views FROM view_days WHERE id BETWEEN %d AND %d UNION ALL SELECT v.day, SUM(v.views)%s GROUP BY v.day",
+		span.From, span.To, pendingIn(span, ""))
+	err := database.Each(ctx, s.db.Read, query, func() { history[day-span.From] += views }, &day, &views)
 	return history, err
 }

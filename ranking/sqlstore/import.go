@@ -91,16 +91,21 @@ func (p *importPlan) make(ctx context.Context, tx *ent.Client, posts []Imported)
 
 func readImportState(ctx context.Context, tx *ent.Client, posts []Imported) (state importState, err error) {
 	state = importState{views: map[int64]int64{}, totals: map[int64]importedTotal{}}
+	var pending []ranking.Amount
 	ids := make([]int64, len(posts))
 	for i, post := range posts {
 		ids[i] = post.Post
 	}
 	for chunk := range slices.Chunk(ids, rowsPerStatement) {
-		var post, views int64
+		var row ranking.Amount
+		var views int64
 		var t importedTotal
-		err := database.Each(ctx, tx, "SELECT p.id, COALESCE(c.views, 0), COALESCE(i.total, 0), COALESCE(i.dated, 0) FROM posts p "+
+		err := database.Each(ctx, tx, "SELECT p.id, COALESCE(c.views, 0), COALESCE(i.total, 0), COALESCE(i.dated, 0), "+
+			"COALESCE(v.day, 0), COALESCE(v.views, 0) FROM posts p LEFT JOIN view_pending v ON v.id = p.id "+
 			"LEFT JOIN view_counts c ON c.id = p.id LEFT JOIN imported_totals i ON i.id = p.id WHERE p.id IN ("+database.List(chunk)+")",
-			func() { state.views[post], state.totals[post] = views, t }, &post, &views, &t.total, &t.dated)
+			func() {
+				state.views[row.Post], state.totals[row.Post], pending = views+row.Views, t, append(pending, row)
+			}, &row.Post, &views, &t.total, &t.dated, &row.Day, &row.Views)
 		if err != nil {
 			return state, err
 		}
@@ -120,8 +125,13 @@ func readImportState(ctx context.Context, tx *ent.Client, posts []Imported) (sta
 	if state.importedDays, err = viewsByID(ctx, tx, "imported_days", imported); err != nil {
 		return state, err
 	}
-	state.storedDays, err = viewsByID(ctx, tx, "view_rollups", stored)
-	return state, err
+	if state.storedDays, err = viewsByID(ctx, tx, "view_rollups", stored); err != nil {
+		return state, err
+	}
+	for _, row := range pending {
+		state.storedDays[dayRollupID(row)] += row.Views
+	}
+	return state, nil
 }
 
 func viewsByID(ctx context.Context, tx *ent.Client, table string, ids []int64) (map[int64]int64, error) {
@@ -172,7 +182,7 @@ func (p *importPlan) addPost(state importState, post Imported) {
 
 func (s *Store) writeImport(ctx context.Context, tx *ent.Client, plan *importPlan) error {
 	// Views that were read in 1970 weigh nothing in any trend.
-	if err := s.add(ctx, tx, plan.amounts, time.Unix(0, 0)); err != nil {
+	if err := s.add(ctx, tx, s.timeAll(plan.amounts, time.Unix(0, 0))); err != nil {
 		return err
 	}
 	for _, write := range []struct {

@@ -32,7 +32,10 @@ func (s *Store) Commit(ctx context.Context, batch *ranking.Batch) error {
 		case stored.Epoch != batch.Epoch || stored.Batch+1 != batch.Batch:
 			return ranking.ErrOutOfTurn
 		}
-		if err := s.add(ctx, tx, batch.Amounts, batch.At); err != nil {
+		if err := s.addPending(ctx, tx, batch.Amounts, batch.At); err != nil {
+			return err
+		}
+		if _, err := s.fold(ctx, tx, fmt.Sprint("ORDER BY day, views DESC LIMIT ", foldsPerBatch)); err != nil {
 			return err
 		}
 		return tx.Ledger.Update().SetBatch(batch.Batch).SetToken(batch.Token).Exec(ctx)
@@ -51,15 +54,12 @@ func (s *Store) RaiseVersion(ctx context.Context) error {
 
 // LatestDay implements ranking.Ledger.
 func (s *Store) LatestDay(ctx context.Context) (day ranking.Day, err error) {
-	err = database.Each(ctx, s.db.Read, "SELECT COALESCE(MAX(id), 0) FROM view_days", func() {}, &day)
+	err = database.Each(ctx, s.db.Read, "SELECT COALESCE(MAX(day), 0) FROM (SELECT MAX(id) AS day FROM view_days UNION ALL SELECT MAX(day) FROM view_pending) days", func() {}, &day)
 	return day, err
 }
 
 // Snapshot implements ranking.Ledger.
 func (s *Store) Snapshot(ctx context.Context, today ranking.Day, after int64, limit int) (*ranking.Snapshot, error) {
-	if err := s.Fold(ctx); err != nil {
-		return nil, err
-	}
 	snapshot := &ranking.Snapshot{Today: today, After: after}
 	return snapshot, s.db.Snapshot(ctx, func(tx *ent.Client) (err error) {
 		if snapshot.Position, err = position(ctx, tx); err != nil {
@@ -77,10 +77,12 @@ func (s *Store) Snapshot(ctx context.Context, today ranking.Day, after int64, li
 		for period, board := range ranking.BoardsOf(today) {
 			src := sourceOf(board)
 			var id, views int64
-			query := fmt.Sprintf("SELECT id, views FROM %s WHERE id BETWEEN %d AND %d", src.table, src.base+posts[0], src.base+posts[len(posts)-1])
+			first, last := posts[0], posts[len(posts)-1]
+			query := fmt.Sprintf("SELECT id - %d, views FROM %s WHERE id BETWEEN %d AND %d UNION ALL SELECT v.id, v.views%s AND v.id BETWEEN %d AND %d",
+				src.base, src.table, src.base+first, src.base+last, pendingIn(board.Span(), ""), first, last)
 			err := database.Each(ctx, tx, query, func() {
-				if i, exists := index[id-src.base]; exists {
-					snapshot.Rows[i].Views[period] = views
+				if i, exists := index[id]; exists {
+					snapshot.Rows[i].Views[period] += views
 				}
 			}, &id, &views)
 			if err != nil {

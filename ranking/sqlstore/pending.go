@@ -1,7 +1,10 @@
 package sqlstore
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/viewrank/viewrank/ent"
@@ -9,54 +12,102 @@ import (
 	"github.com/viewrank/viewrank/ranking"
 )
 
-// Views that come straight to SQL are committed to view_pending, which is small
-// and has no index: a view there costs one page, where its total and rollups
-// cost ten or more. Counts include that table, and all else folds it in first.
+// Counted views are committed to view_pending, which has no index and a row per
+// post: that costs an eighth of its total and four rollups. Every read includes
+// that table, so folding it into the others changes no answer, and only makes reads quicker.
 
-// Fold implements ranking.Ledger.
-func (s *Store) Fold(ctx context.Context) error {
-	pending := false
-	err := database.Each(ctx, s.db.Read, "SELECT 1 FROM view_pending LIMIT 1", func() {}, &pending)
-	if err != nil || !pending {
-		return err
+// foldsPerBatch is how many posts a flush folds. A quiet site thus leaves nothing
+// pending, and on a busy one a rarely read post is folded once for many flushes.
+const foldsPerBatch = 1000
+
+// addPending stores views that were read at the given time. Posts that do not exist are skipped.
+func (s *Store) addPending(ctx context.Context, tx *ent.Client, amounts []ranking.Amount, at time.Time) error {
+	added := s.timeAll(amounts, at)
+	slices.SortFunc(added, func(a, b timed) int { return cmp.Or(cmp.Compare(a.Post, b.Post), cmp.Compare(a.Day, b.Day)) })
+	for len(added) > 0 {
+		n := min(rowsPerStatement, len(added))
+		if err := s.addPendingPart(ctx, tx, added[:n]); err != nil {
+			return err
+		}
+		added = added[n:]
 	}
-	_, _, err = s.folds.Do(ctx)
-	return err
+	return nil
 }
 
-func (s *Store) foldShared(ctx context.Context, _ []struct{}) (struct{}, error) {
-	ctx, cancel := context.WithTimeout(ctx, time.Minute)
-	defer cancel()
-	return struct{}{}, s.change(ctx, 0, func(tx *ent.Client) error { return s.fold(ctx, tx) })
-}
-
-func (s *Store) fold(ctx context.Context, tx *ent.Client) error {
-	var (
-		amounts    []ranking.Amount
-		amount     ranking.Amount
-		at, latest int64
-	)
-	err := database.Each(ctx, tx, "SELECT id, day, views, at FROM view_pending", func() {
-		amounts, latest = append(amounts, amount), max(latest, at)
-	}, &amount.Post, &amount.Day, &amount.Views, &at)
-	if err != nil || len(amounts) == 0 {
+func (s *Store) addPendingPart(ctx context.Context, tx *ent.Client, added []timed) error {
+	posts := postsOf(added)
+	held := make(map[int64]timed, len(posts))
+	var row timed
+	err := database.Each(ctx, tx, "SELECT p.id, COALESCE(v.day, 0), COALESCE(v.views, 0), COALESCE(v.at, 0) FROM posts p "+
+		"LEFT JOIN view_pending v ON v.id = p.id WHERE p.id IN ("+database.List(posts)+")",
+		func() { held[row.Post] = row }, &row.Post, &row.Day, &row.Views, &row.at)
+	if err != nil {
 		return err
 	}
-	if err := s.add(ctx, tx, amounts, time.UnixMilli(latest)); err != nil {
+	var displaced []timed // a post's row holds one day
+	for _, next := range added {
+		switch before, exists := held[next.Post]; {
+		case !exists:
+			continue
+		case before.Views > 0 && before.Day == next.Day:
+			next = s.together(before, next)
+		case before.Views > 0:
+			displaced = append(displaced, before)
+		}
+		held[next.Post] = next
+	}
+	if err := s.add(ctx, tx, displaced); err != nil {
 		return err
 	}
-	_, err = tx.ExecContext(ctx, "DELETE FROM view_pending")
-	return err
-}
-
-// addPending stores the counted views of a call. The table must hold no other day.
-func (s *Store) addPending(ctx context.Context, tx *ent.Client, call *ranking.Call, verdicts []byte) error {
-	rows := make([]int64, 0, 4*len(call.Views))
-	for i, view := range call.Views {
-		if verdicts[i] == counted {
-			rows = append(rows, view.Post, int64(call.Day), 1, view.At)
+	rows := make([]int64, 0, 4*len(posts))
+	for _, post := range posts {
+		if row, exists := held[post]; exists {
+			rows = append(rows, post, int64(row.Day), row.Views, row.at)
 		}
 	}
-	return upsert{table: "view_pending", columns: []string{"id", "day", "views", "at"}, add: []string{"views"}, set: []string{"at"}}.
+	return upsert{table: "view_pending", columns: []string{"id", "day", "views", "at"}, set: []string{"day", "views", "at"}}.
 		exec(ctx, tx, s.db.Dialect, rows)
+}
+
+// Fold implements ranking.Ledger. It passes over the posts once, in short transactions.
+func (s *Store) Fold(ctx context.Context) error {
+	var after, last int64
+	err := database.Each(ctx, s.db.Read, "SELECT COALESCE(MAX(id), 0) FROM view_pending", func() {}, &last)
+	for err == nil && after < last {
+		err = s.change(ctx, 0, func(tx *ent.Client) error {
+			posts, err := s.fold(ctx, tx, fmt.Sprintf("WHERE id > %d ORDER BY id LIMIT %d", after, rowsPerStatement))
+			if after = last; len(posts) == rowsPerStatement {
+				after = posts[len(posts)-1]
+			}
+			return err
+		})
+	}
+	return err
+}
+
+// fold moves the pending rows that a clause chooses, and returns their posts in order.
+func (s *Store) fold(ctx context.Context, tx *ent.Client, clause string) ([]int64, error) {
+	var rows []timed
+	var row timed
+	err := database.Each(ctx, tx, "SELECT id, day, views, at FROM view_pending "+clause,
+		func() { rows = append(rows, row) }, &row.Post, &row.Day, &row.Views, &row.at)
+	if err != nil || len(rows) == 0 {
+		return nil, err
+	}
+	if err := s.add(ctx, tx, rows); err != nil {
+		return nil, err
+	}
+	posts := postsOf(rows)
+	_, err = tx.ExecContext(ctx, "DELETE FROM view_pending WHERE id IN ("+database.List(posts)+")")
+	return posts, err
+}
+
+// pendingIn is the FROM clause for the pending rows, named v, of some days.
+func pendingIn(span ranking.Span, joins string) string {
+	return fmt.Sprintf(" FROM view_pending v %s WHERE v.day BETWEEN %d AND %d", joins, span.From, span.To)
+}
+
+// pendingOf is the query for some posts' ids and pending views on some days.
+func pendingOf(span ranking.Span, posts []int64) string {
+	return "SELECT v.id, v.views" + pendingIn(span, "") + " AND v.id IN (" + database.List(posts) + ")"
 }

@@ -52,16 +52,21 @@ func sourceOf(board ranking.Board) source {
 	return source{"view_rollups", fmt.Sprintf("board = %d AND views > 0", boardNumber(board)), base, fmt.Sprintf("view_rollups.id - %d", base)}
 }
 
-// ranked is the query for a part of the board. more continues its WHERE clause.
-func (s source) ranked(more string, offset, limit int) string {
-	return fmt.Sprintf("SELECT %s, views FROM %s WHERE %s%s ORDER BY views DESC, id DESC LIMIT %d OFFSET %d", s.post, s.table, s.where, more, limit, offset)
+// ranked is the query for the first posts under a tag, by their folded views.
+func (s source) ranked(tag int64, limit int) string {
+	return fmt.Sprintf("SELECT %s AS post, views FROM %s WHERE %s%s ORDER BY views DESC, id DESC LIMIT %d", s.post, s.table, s.where, tagged(s.post, tag), limit)
 }
 
-// ids lists the row ids of the posts.
-func (s source) ids(posts []int64) string {
+// of is the query for some posts' ids and folded views.
+func (s source) of(posts []int64) string {
 	ids := make([]int64, len(posts))
 	for i, post := range posts {
 		ids[i] = s.base + post
 	}
-	return database.List(ids)
+	return fmt.Sprintf("SELECT %s, views FROM %s WHERE id IN (%s)", s.post, s.table, database.List(ids))
+}
+
+// besidePending joins each pending row to its post's row, named b.
+func (s source) besidePending() string {
+	return fmt.Sprintf("LEFT JOIN %s b ON b.id = %d + v.id", s.table, s.base)
 }

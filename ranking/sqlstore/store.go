@@ -1,8 +1,8 @@
 // Package sqlstore keeps counts and boards in SQLite or MySQL.
 //
-// Each view is either pending, or in its post's total, in one rollup row per calendar period and in
-// the site's day, all written by one transaction. Every such transaction locks
-// the ledger row first, so it sees all that came before it.
+// Each view is either pending, or in its post's total, in one rollup row per
+// calendar period and in the site's day, all written by one transaction. Every
+// such transaction locks the ledger row first, so it sees all that came before it.
 //
 // Statements on many rows hold only numbers, and are written out as text: that
 // is several times faster than building them, and needs no placeholders.
@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/viewrank/viewrank/ent"
-	"github.com/viewrank/viewrank/internal/batch"
 	"github.com/viewrank/viewrank/internal/database"
 	"github.com/viewrank/viewrank/ranking"
 )
@@ -30,16 +29,13 @@ type Store struct {
 	db     *database.DB
 	config Config
 	visits visits
-	folds  *batch.Group[struct{}, struct{}]
 }
 
 var _ ranking.Store = (*Store)(nil)
 
 // New returns a Store on db.
 func New(db *database.DB, config Config) *Store {
-	s := &Store{db: db, config: config, visits: visits{window: config.DedupeWindow.Milliseconds()}}
-	s.folds = batch.New(1, s.foldShared)
-	return s
+	return &Store{db: db, config: config, visits: visits{window: config.DedupeWindow.Milliseconds()}}
 }
 
 // change runs fn with the ledger locked and its version raised by raise.

@@ -26,11 +26,8 @@ func (s *Store) Top(ctx context.Context, selection ranking.Selection, limit int)
 	if len(boards) == 1 && selection.Tag == 0 {
 		return s.Range(ctx, boards[0], 0, limit)
 	}
-	if err := s.Fold(ctx); err != nil {
-		return nil, err
-	}
 	err = s.db.Snapshot(ctx, func(tx *ent.Client) error {
-		entries, err = sum{tx, boards, selection.Tag, limit}.top(ctx)
+		entries, err = sum{tx, selection.Span, boards, selection.Tag, limit}.top(ctx)
 		return err
 	})
 	return entries, err
@@ -39,7 +36,8 @@ func (s *Store) Top(ctx context.Context, selection ranking.Selection, limit int)
 // sum ranks posts by their views on several boards together.
 type sum struct {
 	tx     *ent.Client
-	boards []ranking.Board // calendar boards, or all time alone
+	span   ranking.Span
+	boards []ranking.Board // those that cover the span, or all time alone
 	tag    int64
 	limit  int
 }
@@ -73,57 +71,65 @@ func (s sum) top(ctx context.Context) ([]ranking.Entry, error) {
 	return s.scan(ctx)
 }
 
-// leaders returns the posts among the first depth of any board, and the most views that any other post can have.
+// leaders returns the posts among the first depth of any board or of the pending
+// views, and the most views that any other post can have.
 func (s sum) leaders(ctx context.Context, depth int) (posts []int64, ceiling int64, err error) {
+	queries := []string{fmt.Sprintf("%s ORDER BY v.views DESC LIMIT %d", s.pending(), depth)}
 	for _, board := range s.boards {
-		src := sourceOf(board)
-		first, err := readEntries(ctx, s.tx, 0, src.ranked(tagged(src.post, s.tag), 0, depth))
+		queries = append(queries, sourceOf(board).ranked(s.tag, depth))
+	}
+	for _, query := range queries {
+		leading, err := readEntries(ctx, s.tx, query)
 		if err != nil {
 			return nil, 0, err
 		}
-		for _, entry := range first {
+		for _, entry := range leading {
 			posts = append(posts, entry.Post)
 		}
-		if len(first) == depth {
-			ceiling += first[depth-1].Views
+		if len(leading) == depth {
+			ceiling += leading[depth-1].Views
 		}
 	}
 	slices.Sort(posts)
 	return slices.Compact(posts), ceiling, nil
 }
 
+func (s sum) pending() string {
+	return "SELECT v.id, v.views" + pendingIn(s.span, "") + tagged("v.id", s.tag)
+}
+
 func (s sum) among(ctx context.Context, posts []int64) ([]ranking.Entry, error) {
-	entries := make([]ranking.Entry, len(posts))
-	for _, board := range s.boards {
-		for from := 0; from < len(posts); from += rowsPerStatement {
-			chunk := posts[from:min(from+rowsPerStatement, len(posts))]
-			found, err := scores(ctx, s.tx, board, chunk, false)
-			if err != nil {
+	sums := make(map[int64]int64, len(posts))
+	for chunk := range slices.Chunk(posts, rowsPerStatement) {
+		queries := []string{pendingOf(s.span, chunk)}
+		for _, board := range s.boards {
+			queries = append(queries, sourceOf(board).of(chunk))
+		}
+		var post, views int64
+		for _, query := range queries {
+			if err := database.Each(ctx, s.tx, query, func() { sums[post] += views }, &post, &views); err != nil {
 				return nil, err
-			}
-			for i, post := range chunk {
-				entries[from+i].Post = post
-				entries[from+i].Views += found.Views[i]
 			}
 		}
 	}
-	entries = slices.DeleteFunc(entries, func(e ranking.Entry) bool { return e.Views <= 0 })
-	slices.SortFunc(entries, ranking.Order)
-	entries = slices.Clone(entries[:min(s.limit, len(entries))])
-	for i := range entries {
-		entries[i].Rank = i + 1
+	entries := make([]ranking.Entry, 0, len(sums))
+	for post, views := range sums {
+		if views > 0 {
+			entries = append(entries, ranking.Entry{Post: post, Views: views})
+		}
 	}
-	return entries, nil
+	return best(entries, s.limit), nil
 }
 
 func (s sum) scan(ctx context.Context) ([]ranking.Entry, error) {
-	if src := sourceOf(s.boards[0]); len(s.boards) == 1 {
-		return readEntries(ctx, s.tx, 0, src.ranked(tagged(src.post, s.tag), 0, s.limit))
+	if len(s.boards) == 1 {
+		return first(ctx, s.tx, s.boards[0], s.tag, s.limit)
 	}
 	// The index on (board, views) ends in the id, so this reads no table row.
 	post := fmt.Sprintf("(view_rollups.id & %d)", 1<<postBits-1)
-	return readEntries(ctx, s.tx, 0, fmt.Sprintf("SELECT %s AS post, SUM(views) AS total FROM view_rollups WHERE board IN (%s) AND views > 0%s "+
-		"GROUP BY post ORDER BY total DESC, post DESC LIMIT %d", post, boardList(s.boards), tagged(post, s.tag), s.limit))
+	return readEntries(ctx, s.tx, fmt.Sprintf("SELECT post, SUM(views) AS total FROM "+
+		"(SELECT %s AS post, views FROM view_rollups WHERE board IN (%s) AND views > 0%s UNION ALL %s) parts "+
+		"GROUP BY post ORDER BY total DESC, post DESC LIMIT %d", post, boardList(s.boards), tagged(post, s.tag), s.pending(), s.limit))
 }
 
 // tagged continues a WHERE clause, to keep the posts under a tag. As a scalar

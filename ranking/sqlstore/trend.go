@@ -1,11 +1,15 @@
 package sqlstore
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 	"time"
 
+	"github.com/viewrank/viewrank/ent"
 	"github.com/viewrank/viewrank/internal/database"
 	"github.com/viewrank/viewrank/ranking"
 )
@@ -28,20 +32,49 @@ func (s *Store) raiseTrend(trend, views, at int64) int64 {
 	return later + int64(halfLife*math.Log2(1+math.Exp2(float64(earlier-later)/halfLife)))
 }
 
+// together returns two amounts of a post and day as one, which weighs as much as both.
+func (s *Store) together(a, b timed) timed {
+	trend := s.raiseTrend(s.raiseTrend(0, a.Views, a.at), b.Views, b.at)
+	a.Views += b.Views
+	a.at = int64(math.Round((float64(trend) - float64(s.config.HalfLife.Microseconds())*math.Log2(float64(a.Views))) / 1000))
+	return a
+}
+
 // Trending implements ranking.Archive.
 func (s *Store) Trending(ctx context.Context, now time.Time, tag int64, limit int) ([]ranking.Trend, error) {
-	if err := s.Fold(ctx); err != nil {
-		return nil, err
-	}
 	halfLife := float64(s.config.HalfLife.Microseconds())
-	query := fmt.Sprintf("SELECT c.id, c.trend FROM view_counts c JOIN posts p ON p.id = c.id "+
-		"WHERE p.status = 'PUBLISHED' AND c.trend > %d%s ORDER BY c.trend DESC, c.id DESC LIMIT %d",
-		now.UnixMicro()+int64(halfLife*math.Log2(minScore)), tagged("c.id", tag), limit)
-	var trends []ranking.Trend
-	var post, trend int64
-	err := database.Each(ctx, s.db.Read, query, func() {
-		// The cap keeps a score finite after the half-life has been set far shorter.
-		trends = append(trends, ranking.Trend{Post: post, Score: math.Exp2(min(float64(trend-now.UnixMicro())/halfLife, 1000))})
-	}, &post, &trend)
-	return trends, err
+	// The cap keeps a score finite after the half-life has been set far shorter.
+	score := func(trend int64) float64 { return math.Exp2(min(float64(trend-now.UnixMicro())/halfLife, 1000)) }
+	floor := now.UnixMicro() + int64(halfLife*math.Log2(minScore))
+
+	trends := map[int64]int64{}
+	err := s.db.Snapshot(ctx, func(tx *ent.Client) error {
+		var row timed
+		var trend int64
+		query := fmt.Sprintf("SELECT c.id, c.trend FROM view_counts c JOIN posts p ON p.id = c.id "+
+			"WHERE p.status = 'PUBLISHED' AND c.trend > %d%s ORDER BY c.trend DESC, c.id DESC LIMIT %d", floor, tagged("c.id", tag), limit)
+		if err := database.Each(ctx, tx, query, func() { trends[row.Post] = trend }, &row.Post, &trend); err != nil {
+			return err
+		}
+		if len(trends) == limit {
+			floor = trend - 1
+		}
+		// To pass that floor, a post needs half of its score from either its folded or its pending views.
+		half := floor - int64(halfLife)
+		query = fmt.Sprintf("SELECT v.id, COALESCE(c.trend, 0), v.views, v.at FROM view_pending v LEFT JOIN view_counts c ON c.id = v.id "+
+			"WHERE (v.views >= %d OR c.trend >= %d) AND (SELECT status FROM posts p WHERE p.id = v.id) = 'PUBLISHED'%s",
+			int64(min(score(half), 1<<53)), half, tagged("v.id", tag))
+		return database.Each(ctx, tx, query, func() { trends[row.Post] = s.raiseTrend(trend, row.Views, row.at) },
+			&row.Post, &trend, &row.Views, &row.at)
+	})
+
+	var board []ranking.Trend
+	for _, post := range slices.SortedFunc(maps.Keys(trends), func(a, b int64) int {
+		return cmp.Or(cmp.Compare(trends[b], trends[a]), cmp.Compare(b, a))
+	}) {
+		if trends[post] > floor && len(board) < limit {
+			board = append(board, ranking.Trend{Post: post, Score: score(trends[post])})
+		}
+	}
+	return board, err
 }

@@ -1,7 +1,7 @@
 -- Opens the scripts that work on all boards of one day.
--- KEYS: 1 meta, 2 open, 3 sealed, 4-7 the day, week, month and year, 8 all time.
+-- KEYS: 1 meta, 2 open, 3 sealed, 4-7 the day, week, month and year, 8 all time, 9 inbox.
 -- ARGV: 1 epoch, then for each calendar board its first day and its life in ms (0: over).
-local meta, open, sealed, totals = KEYS[1], KEYS[2], KEYS[3], KEYS[8]
+local meta, open, sealed, totals, inbox = KEYS[1], KEYS[2], KEYS[3], KEYS[8], KEYS[9]
 local epoch = ARGV[1]
 local sentinel = '!' .. epoch
 local COMPLETE, LOADING = '-1', '-2'

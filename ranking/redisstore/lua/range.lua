@@ -1,4 +1,4 @@
--- ARGV: 4 first index, 5 last index.
--- Result: {member, score, ...}, best first. The sentinel may end it.
+-- ARGV: 5 first index, 6 last index.
+-- Result: {member, score, ...}, best first and without the inbox. The sentinel may end it.
 if empty then return {} end
-return redis.call('ZREVRANGE', board, ARGV[4], ARGV[5], 'WITHSCORES')
+return redis.call('ZREVRANGE', board, ARGV[5], ARGV[6], 'WITHSCORES')

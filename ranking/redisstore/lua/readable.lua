@@ -1,11 +1,13 @@
 -- Opens the scripts that read one board, and refuses unless it is whole.
--- KEYS: 1 meta, 2 the board.
--- ARGV: 1 site, 2 the field of meta with the newest board of its period, 3 its first day.
-local board = KEYS[2]
+-- KEYS: 1 meta, 2 the board, 3 inbox.
+-- ARGV: 1 site, 2 the field of meta with the newest board of its period, 3 its first day, 4 its last.
+local board, inbox = KEYS[2], KEYS[3]
 local m = redis.call('HMGET', KEYS[1], 'site', 'epoch', 'catalog', ARGV[2])
-local catalog = m[3]
-local empty = m[4] and tonumber(ARGV[3]) > tonumber(m[4])
-if m[1] ~= ARGV[1] or not catalog or not (empty or redis.call('ZSCORE', board, '!' .. m[2]) == '-1') then
+local catalog, day = m[3], redis.call('HGET', inbox, '!')
+local empty = m[4] and ARGV[3] + 0 > m[4] + 0
+if m[1] ~= ARGV[1] or not catalog or not day or not (empty or redis.call('ZSCORE', board, '!' .. m[2]) == '-1') then
   return redis.error_reply('CLOSED by viewrank')
 end
+-- Whether views in the inbox belong on this board.
+local awaits = day + 0 >= ARGV[3] + 0 and day + 0 <= ARGV[4] + 0
 

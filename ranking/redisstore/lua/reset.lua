@@ -4,5 +4,6 @@
 if (redis.call('HGET', KEYS[1], 'epoch') or '0') == ARGV[1] then
   redis.call('UNLINK', unpack(KEYS))
   redis.call('HSET', KEYS[1], 'site', ARGV[4], 'epoch', ARGV[2], 'base', ARGV[3], 'batch', '0', 'token', '')
+  redis.call('HSET', KEYS[9], '!', '0')
 end
 return 1

@@ -1,9 +1,11 @@
--- ARGV: from 4, members.
--- Result: {the score of each member, then the catalog's version}.
+-- ARGV: from 5, members.
+-- Result: {the score of each member with its views in the inbox, then the catalog's version}.
 local result = {}
-for first = 4, #ARGV, 1000 do
-  local scores = redis.call('ZMSCORE', board, unpack(ARGV, first, math.min(first + 999, #ARGV)))
-  for i = 1, #scores do result[first - 4 + i] = not empty and scores[i] or '0' end
+for first = 5, #ARGV, 1000 do
+  local last = math.min(first + 999, #ARGV)
+  local scores = empty and {} or redis.call('ZMSCORE', board, unpack(ARGV, first, last))
+  local waiting = awaits and redis.call('HMGET', inbox, unpack(ARGV, first, last)) or {}
+  for i = 1, last - first + 1 do result[first - 5 + i] = (scores[i] or 0) + (waiting[i] or 0) end
 end
 result[#result + 1] = catalog
 return result

@@ -13,5 +13,5 @@ if not m[2] then
   redis.call('HDEL', KEYS[1], 'open_days')
 end
 local batch = redis.call('HMGET', KEYS[1], 'batch', 'token', 'sealed_at')
-batch[4] = string.format('%d', redis.call('HLEN', KEYS[3]))
+batch[4] = redis.call('HLEN', KEYS[3])
 return batch

@@ -10,9 +10,9 @@ local whole = not (m[14] and tonumber(ARGV[2]) > tonumber(m[14]))
 for i = 1, 5 do
   whole = whole and (i < 5 and upcoming(i, m[i]) or condition(i) == COMPLETE)
 end
-local in_open, in_sealed = redis.call('HLEN', open), redis.call('HLEN', sealed)
-local damaged = m[12] and in_open == 0 or m[13] and in_sealed == 0
+local in_inbox, in_open, in_sealed = redis.call('HLEN', inbox), redis.call('HLEN', open), redis.call('HLEN', sealed)
+local damaged = in_inbox == 0 or m[12] and in_open == 0 or m[13] and in_sealed == 0
 
 local function flag(value) return value and '1' or '0' end
-return {m[5], m[6], m[7], m[8], m[9], m[10] or '0', m[11] or '-1', string.format('%d', in_open + in_sealed),
+return {m[5], m[6], m[7], m[8], m[9], m[10] or '0', m[11] or '-1', math.max(in_inbox - 1, 0) + in_open + in_sealed,
   flag(m[13]), flag(damaged), flag(not m[11]), flag(whole)}
