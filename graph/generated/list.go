@@ -1,4 +1,3 @@
-// Package generated is gqlgen's executor for the schema. Only this file is written by hand.
 package generated
 
 import (
@@ -7,9 +6,9 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 )
 
-// marshalInOrder is put in place of graphql.MarshalSliceConcurrently when the code
-// is generated. That starts a goroutine per element, which costs more than the
-// element itself and gains nothing here: the first one loads for all its siblings.
+// marshalInOrder stands in for graphql.MarshalSliceConcurrently. That starts a
+// goroutine per element, which costs more than the element itself and gains
+// nothing here: the first one loads for all its siblings.
 func marshalInOrder(ctx context.Context, length int, _ int64, _ bool, marshal func(context.Context, int) graphql.Marshaler) graphql.Array {
 	type element struct {
 		field graphql.FieldContext

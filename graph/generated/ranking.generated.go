@@ -25,7 +25,7 @@ import (
 // region    **************************** field.gotpl *****************************
 
 func (ec *executionContext) _DayViews_date(ctx context.Context, field graphql.CollectedField, obj *model.DayViews) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -48,7 +48,7 @@ func (ec *executionContext) fieldContext_DayViews_date(_ context.Context, field 
 }
 
 func (ec *executionContext) _DayViews_views(ctx context.Context, field graphql.CollectedField, obj *model.DayViews) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -71,7 +71,7 @@ func (ec *executionContext) fieldContext_DayViews_views(_ context.Context, field
 }
 
 func (ec *executionContext) _RankingEntry_rank(ctx context.Context, field graphql.CollectedField, obj *model.RankingEntry) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -94,7 +94,7 @@ func (ec *executionContext) fieldContext_RankingEntry_rank(_ context.Context, fi
 }
 
 func (ec *executionContext) _RankingEntry_views(ctx context.Context, field graphql.CollectedField, obj *model.RankingEntry) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -117,7 +117,7 @@ func (ec *executionContext) fieldContext_RankingEntry_views(_ context.Context, f
 }
 
 func (ec *executionContext) _RankingEntry_post(ctx context.Context, field graphql.CollectedField, obj *model.RankingEntry) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -149,7 +149,7 @@ func (ec *executionContext) fieldContext_RankingEntry_post(_ context.Context, fi
 }
 
 func (ec *executionContext) _TrendingEntry_rank(ctx context.Context, field graphql.CollectedField, obj *model.TrendingEntry) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -172,7 +172,7 @@ func (ec *executionContext) fieldContext_TrendingEntry_rank(_ context.Context, f
 }
 
 func (ec *executionContext) _TrendingEntry_score(ctx context.Context, field graphql.CollectedField, obj *model.TrendingEntry) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -195,7 +195,7 @@ func (ec *executionContext) fieldContext_TrendingEntry_score(_ context.Context, 
 }
 
 func (ec *executionContext) _TrendingEntry_post(ctx context.Context, field graphql.CollectedField, obj *model.TrendingEntry) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
+	return resolveField(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -243,8 +243,8 @@ var dayViewsImplementors = []string{"DayViews"}
 func (ec *executionContext) _DayViews(ctx context.Context, sel ast.SelectionSet, obj *model.DayViews) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, dayViewsImplementors)
 
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	out := newObject(fields)
+	deferred := graphql.DeferredGroup{}
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -281,8 +281,8 @@ var rankingEntryImplementors = []string{"RankingEntry"}
 func (ec *executionContext) _RankingEntry(ctx context.Context, sel ast.SelectionSet, obj *model.RankingEntry) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, rankingEntryImplementors)
 
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	out := newObject(fields)
+	deferred := graphql.DeferredGroup{}
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -324,8 +324,8 @@ var trendingEntryImplementors = []string{"TrendingEntry"}
 func (ec *executionContext) _TrendingEntry(ctx context.Context, sel ast.SelectionSet, obj *model.TrendingEntry) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, trendingEntryImplementors)
 
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	out := newObject(fields)
+	deferred := graphql.DeferredGroup{}
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":

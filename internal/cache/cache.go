@@ -52,6 +52,8 @@ type Config[K comparable, V any] struct {
 	// Size returns the bytes that a key and its value point to. For an absence
 	// it is given the zero V.
 	Size func(K, V) int
+	// Pack, if set, returns an equal value that is cheaper to keep.
+	Pack func(V) V
 	// Key names a key in Redis, where V is stored as JSON. Nil skips that tier.
 	Key func(K) string
 	// Load reads distinct keys from the source. One left out is cached as the zero V.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"runtime/debug"
 	"time"
 	"unsafe"
@@ -112,6 +113,7 @@ func (c *Cache[K, V]) join(key K, own **flight[K, V]) *flight[K, V] {
 // work runs flights until none is queued.
 func (c *Cache[K, V]) work() {
 	for {
+		runtime.Gosched() // lets callers that are ready to run join the flight
 		c.mu.Lock()
 		if len(c.queue) == 0 {
 			c.workers--
@@ -189,6 +191,9 @@ func (c *Cache[K, V]) load(ctx context.Context, f *flight[K, V], keys []K) (err 
 }
 
 func (c *Cache[K, V]) keep(f *flight[K, V], key K, e *entry[V], tier prometheus.Counter) {
+	if c.cfg.Pack != nil {
+		e.value = c.cfg.Pack(e.value)
+	}
 	c.memory.Set(key, e, int(unsafe.Sizeof(*e))+c.cfg.Size(key, e.value))
 	f.answers[key] = answer[V]{e, tier}
 }

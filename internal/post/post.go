@@ -44,21 +44,3 @@ type Counted struct {
 	*Post
 	Views int64
 }
-
-// size estimates the bytes that p points to.
-func (p *Post) size() int {
-	if p == nil {
-		return 0
-	}
-	size := 200 + len(p.Slug) + len(p.Title)
-	if p.ExternalID != nil {
-		size += 16 + len(*p.ExternalID)
-	}
-	if p.Author != nil {
-		size += 24 + len(p.Author.Name)
-	}
-	for _, tag := range p.Tags {
-		size += 32 + len(tag.Name)
-	}
-	return size
-}

@@ -61,7 +61,7 @@ func NewService(directory *Directory, counter Counter, env cache.Env) *Service {
 	s := &Service{db: directory.db, directory: directory, counter: counter, log: env.Log}
 	s.posts = cache.New(env, cache.Config[revisionKey, *Post]{
 		Name: "posts", TTL: ttl, Stale: stale, MaxBytes: 48 << 20, Key: revisionKey.String, Load: s.loadPosts,
-		Size: func(_ revisionKey, p *Post) int { return p.size() },
+		Size: func(_ revisionKey, p *Post) int { return p.size() }, Pack: (*Post).packed,
 	})
 	s.bodies = cache.New(env, cache.Config[revisionKey, string]{
 		Name: "bodies", TTL: ttl, Stale: stale, MaxBytes: 24 << 20, Load: s.loadBodies,

@@ -14,22 +14,43 @@ import (
 const (
 	// mostWaiting is how far a post's scores may trail.
 	mostWaiting = 31
-	// inboxPosts bounds the work of settling to about a second, in steps of 2 ms.
-	inboxPosts = 50_000
+	// inboxPosts bounds the work of settling to about a second, in steps of a few milliseconds.
+	inboxPosts, postsPerSettle = 50_000, 100
 	// deepestLeader is the last place that is read without settling.
 	deepestLeader = 256
 )
 
 // settle puts on the boards every view that was in the inbox when it began.
 func (s *Store) settle(ctx context.Context) error {
-	day, cursor := ranking.DayOf(s.config.Clock.Now().In(s.config.Zone)), "0"
-	for {
-		r := replyOf(s.retry(ctx, s.lua.settle, s.keys.all(day), append(s.boardArgs(0, day, 1), cursor)...))
-		held := ranking.Day(r.number()) //nolint:gosec // It was stored as a day.
-		if cursor = r.text(); r.err != nil || held == day && cursor == "0" {
-			return r.err
+	day, names, err := s.waiting(ctx)
+	if err != nil {
+		return err
+	}
+	// In this order, one post after another takes nearly the same path through a sorted set, which is far quicker.
+	slices.Sort(names)
+	for part := range slices.Chunk(slices.Compact(names), postsPerSettle) {
+		args := s.boardArgs(0, day, len(part))
+		for _, name := range part {
+			args = append(args, name)
 		}
-		day = held
+		if err := s.retry(ctx, s.lua.settle, s.keys.all(day), args...).Err(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// waiting lists the members that stay in the inbox while it is read, and perhaps others.
+func (s *Store) waiting(ctx context.Context) (day ranking.Day, names []string, err error) {
+	for cursor := "0"; ; {
+		r := replyOf(s.retry(ctx, s.lua.waiting, []string{s.keys.inbox()}, cursor))
+		day, cursor = ranking.Day(r.number()), r.text() //nolint:gosec // It was stored as a day.
+		for r.more() {
+			names = append(names, r.text())
+		}
+		if cursor == "0" || r.err != nil {
+			return day, names, r.err
+		}
 	}
 }
 

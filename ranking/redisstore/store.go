@@ -64,7 +64,7 @@ func (s *Store) MetaKey() string { return s.keys.meta() }
 var luaFiles embed.FS
 
 type scripts struct {
-	record, settle, announce                 *redis.Script
+	record, waiting, settle, announce        *redis.Script
 	scores, leaders, window, places          *redis.Script
 	seal, scan, release                      *redis.Script
 	state, reset                             *redis.Script
@@ -74,6 +74,7 @@ type scripts struct {
 func loadScripts() scripts {
 	return scripts{
 		record:     script("boards", "raise", "record"),
+		waiting:    script("waiting"),
 		settle:     script("boards", "raise", "settle"),
 		leaders:    script("readable", "leaders"),
 		scores:     script("readable", "scores"),

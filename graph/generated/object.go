@@ -1,0 +1,61 @@
+package generated
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"sync"
+	"sync/atomic"
+
+	"github.com/99designs/gqlgen/graphql"
+)
+
+// object stands in for graphql.FieldSet. A query's root fields run side by side, and all others in order.
+type object struct {
+	Values   []graphql.Marshaler
+	Invalids uint32 // fields that are null and may not be
+
+	fields []graphql.CollectedField
+	roots  sync.WaitGroup
+}
+
+func newObject(fields []graphql.CollectedField) *object {
+	return &object{fields: fields, Values: make([]graphql.Marshaler, len(fields))}
+}
+
+// ResolveInOrder is put in place of ResolveConcurrently.
+func (o *object) ResolveInOrder(ctx context.Context, i int, nonNull bool, resolve func(context.Context) graphql.Marshaler) {
+	if o.Values[i] = resolve(ctx); nonNull && o.Values[i] == graphql.Null {
+		atomic.AddUint32(&o.Invalids, 1)
+	}
+}
+
+// ResolveRootConcurrently runs the last field on the caller's goroutine.
+func (o *object) ResolveRootConcurrently(
+	ctx context.Context, _ *graphql.OperationContext, i int, _, nonNull bool, resolve func(context.Context) graphql.Marshaler,
+) {
+	if i == len(o.fields)-1 {
+		o.ResolveInOrder(ctx, i, nonNull, resolve)
+	} else {
+		o.roots.Go(func() { o.ResolveInOrder(ctx, i, nonNull, resolve) })
+	}
+}
+
+// Dispatch returns once every field has its value.
+func (o *object) Dispatch(context.Context) { o.roots.Wait() }
+
+// MarshalGQL writes the fields, whose names need no escapes.
+func (o *object) MarshalGQL(w io.Writer) {
+	out := w.(*bytes.Buffer) //nolint:forcetypeassert // The generated code has no other writer.
+	out.WriteByte('{')
+	for i, value := range o.Values {
+		if i > 0 {
+			out.WriteByte(',')
+		}
+		out.WriteByte('"')
+		out.WriteString(o.fields[i].Alias)
+		out.WriteString(`":`)
+		value.MarshalGQL(out)
+	}
+	out.WriteByte('}')
+}
