@@ -42,6 +42,10 @@ type Limiter struct {
 	shared *shared // nil without Redis
 }
 
+// A client that has used no more than one in slightUse of its limit is left to
+// Redis alone. That is nearly every client, and it is far from being refused.
+const slightUse = 32
+
 // clientID is half of an encrypted address: a keyed hash that costs one AES block.
 type clientID [8]byte
 
@@ -72,7 +76,9 @@ func (l *Limiter) Take(ctx context.Context, client netip.Addr, cost int) Decisio
 		}
 		if before, at, ok := l.shared.take(ctx, c); ok {
 			after, d := l.rule.take(before, at.elapsed, c.cost)
-			l.local.learn(c.id, at.window, after)
+			if d.Limit-d.Remaining > d.Limit/slightUse {
+				l.local.learn(c.id, at.window, after)
+			}
 			return d
 		}
 		if ctx.Err() != nil {

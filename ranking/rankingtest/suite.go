@@ -99,20 +99,40 @@ func dropsDuplicates(t *testing.T, open opener) {
 	site.Clock.Advance(time.Millisecond)
 	assert.Equal(t, []ranking.Outcome{counted(3), duplicate(3)}, server.Visit(reader, reader), "a duplicate does not lengthen the window")
 
+	// One call may span slots, and visits may share all that a store files them by.
+	at, near := site.Clock.Now().Add(time.Hour).UnixMilli(), uint64(1<<62)
+	call := &ranking.Call{Writer: 1, Seq: 1, Epoch: epochOf(t, site), Day: server.Today()}
+	for _, minutes := range []int64{0, 29} {
+		for _, visit := range []uint64{reader.Hash, near, near} {
+			call.Views = append(call.Views, ranking.View{Post: 1, Visit: visit, At: at + minutes*60_000})
+		}
+	}
+	receipt, err := sinkOf(site).Apply(t.Context(), call)
+	require.NoError(t, err)
+	assert.Equal(t, []bool{true, true, false, false, false, false}, receipt.Counted)
+
 	_, server = open(Options{Posts: 1})
 	assert.Equal(t, []ranking.Outcome{counted(1), counted(2)}, server.Visit(reader, reader), "with no window")
 }
 
-func repeatsCalls(t *testing.T, open opener) {
-	site, server := open(Options{Posts: 1, Window: time.Minute})
-	var sink ranking.Sink = site.Store
+func sinkOf(site *Site) ranking.Sink {
 	if site.Buffer != nil {
-		sink = site.Buffer
+		return site.Buffer
 	}
+	return site.Store
+}
+
+func epochOf(t *testing.T, site *Site) int64 {
 	position, err := site.Store.Position(t.Context())
 	require.NoError(t, err)
+	return position.Epoch
+}
+
+func repeatsCalls(t *testing.T, open opener) {
+	site, server := open(Options{Posts: 1, Window: time.Minute})
+	sink := sinkOf(site)
 	view := ranking.View{Post: 1, Visit: 7, At: site.Clock.Now().UnixMilli()}
-	first := &ranking.Call{Writer: 1 << 62, Seq: 1, Epoch: position.Epoch, Day: server.Today(), Views: []ranking.View{view, view}}
+	first := &ranking.Call{Writer: 1 << 62, Seq: 1, Epoch: epochOf(t, site), Day: server.Today(), Views: []ranking.View{view, view}}
 	for range 3 {
 		receipt, err := sink.Apply(t.Context(), first)
 		require.NoError(t, err)
@@ -122,7 +142,7 @@ func repeatsCalls(t *testing.T, open opener) {
 
 	second := *first
 	second.Seq++
-	_, err = sink.Apply(t.Context(), &second)
+	_, err := sink.Apply(t.Context(), &second)
 	require.NoError(t, err)
 	_, err = sink.Apply(t.Context(), first)
 	require.ErrorIs(t, err, ranking.ErrOutOfTurn, "a late copy of an earlier call")

@@ -15,7 +15,7 @@ const (
 	// mostWaiting is how far a post's scores may trail.
 	mostWaiting = 31
 	// inboxPosts bounds the work of settling to about a second, in steps of a few milliseconds.
-	inboxPosts, postsPerSettle = 50_000, 100
+	inboxPosts, postsPerSettle = 50_000, 200
 	// deepestLeader is the last place that is read without settling.
 	deepestLeader = 256
 )

@@ -1,14 +1,15 @@
 package redisstore
 
 import (
+	"encoding/binary"
 	"strconv"
 
 	"github.com/viewrank/viewrank/ranking"
 )
 
-// visitShards spreads remembered visits over hashes small enough for Redis to
-// pack, which takes about a quarter of the memory of one large hash.
-const visitShards = 1 << 16
+// visitFields spreads a slot's visits so that each field holds few, while a field's
+// own 56 bytes are shared by several once there are enough of them to matter.
+const visitFields = 1 << 17
 
 // keys builds every key. They share one hash tag, so a script may touch any of them on a cluster.
 type keys struct{ prefix string }
@@ -32,13 +33,17 @@ func (k keys) sealed() string { return k.prefix + "sealed" }
 // complete board and -2 on one that is loading.
 func (k keys) board(board ranking.Board) string { return k.prefix + "board:" + board.String() }
 
-// visits is a hash from a visit to when it was counted, in milliseconds into
-// the slot. A slot is as long as the duplicate window.
-func (k keys) visits(slot int64, visit uint64) string {
-	key := make([]byte, 0, 96)
-	key = append(append(key, k.prefix...), "seen:"...)
-	key = append(strconv.AppendInt(key, slot, 36), ':')
-	return string(strconv.AppendUint(key, visit%visitShards, 36))
+// visits is a hash of the visits counted in one slot, which is as long as the
+// duplicate window. Each field holds its visits' records one after another.
+func (k keys) visits(slot int64) string { return k.prefix + "visits:" + strconv.FormatInt(slot, 10) }
+
+// visitText returns a visit's field, and its record: 8 bytes for the visit and 5 for the milliseconds into its slot.
+func visitText(visit uint64, ms int64) (field, record []byte) {
+	text := make([]byte, 16)
+	binary.BigEndian.PutUint32(text, uint32(visit%visitFields)<<8)
+	binary.BigEndian.PutUint64(text[8:], uint64(ms)) //nolint:gosec // It is not negative.
+	binary.BigEndian.PutUint64(text[3:], visit)
+	return text[:3], text[3:]
 }
 
 // all returns the first nine KEYS of every script that starts with boards.lua.

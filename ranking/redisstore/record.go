@@ -2,7 +2,6 @@ package redisstore
 
 import (
 	"context"
-	"encoding/binary"
 	"strconv"
 
 	"github.com/viewrank/viewrank/ranking"
@@ -14,24 +13,7 @@ func (s *Store) Apply(ctx context.Context, call *ranking.Call) (ranking.Receipt,
 		// No epoch would take it, and if it went unanswered it would be dropped as one from a lost epoch.
 		return ranking.Receipt{}, ranking.ErrClosed
 	}
-	window := s.config.DedupeWindow.Milliseconds()
-	keys := append(make([]string, 0, 9+2*len(call.Views)), s.keys.all(call.Day)...)
-	for back := int64(0); back < 2 && window > 0; back++ {
-		for _, view := range call.Views {
-			keys = append(keys, s.keys.visits(view.At/window-back, view.Visit))
-		}
-	}
-	catalog := ""
-	if !call.Resent {
-		catalog = strconv.FormatInt(call.Catalog, 10)
-	}
-	// A slot's visits are looked at until the end of the next slot.
-	args := append(s.boardArgs(call.Epoch, call.Day, 8+3*len(call.Views)),
-		call.Batch, catalog, call.Writer, call.Seq, call.Views[len(call.Views)-1].At, 2*window, mostWaiting, inboxPosts)
-	for _, view := range call.Views {
-		args = append(args, member(view.Post), binary.BigEndian.AppendUint64(nil, view.Visit), view.At%max(window, 1))
-	}
-
+	keys, args := s.recordArgs(call)
 	r := replyOf(s.run(ctx, s.lua.record, keys, args...))
 	if len(r.values) == 1 {
 		return ranking.Receipt{}, &ranking.StaleError{Version: r.number()}
@@ -48,4 +30,33 @@ func (s *Store) Apply(ctx context.Context, call *ranking.Call) (ranking.Receipt,
 		}
 	}
 	return receipt, r.err
+}
+
+// recordArgs returns the KEYS and ARGV of record.lua.
+func (s *Store) recordArgs(call *ranking.Call) (keys []string, args []any) {
+	catalog := ""
+	if !call.Resent {
+		catalog = strconv.FormatInt(call.Catalog, 10)
+	}
+	n, window := len(call.Views), s.config.DedupeWindow.Milliseconds()
+	// A slot's visits are looked at until the end of the next slot, and a view after that drops them.
+	life := 2*window + window/100
+	keys, args = s.keys.all(call.Day), append(s.boardArgs(call.Epoch, call.Day, 10+3*n),
+		call.Batch, catalog, call.Writer, call.Seq, call.Views[n-1].At, life, mostWaiting, inboxPosts, n)
+	for _, view := range call.Views {
+		args = append(args, member(view.Post))
+	}
+	if window == 0 {
+		return keys, args
+	}
+	fields := len(args)
+	args = append(args, make([]any, 2*n)...)
+	for i, view := range call.Views {
+		args[fields+i], args[fields+n+i] = visitText(view.Visit, view.At%window)
+		if slot := view.At / window; i+1 == n || call.Views[i+1].At/window != slot {
+			keys = append(keys, s.keys.visits(slot), s.keys.visits(slot-1), s.keys.visits(slot-2))
+			args = append(args, i+1)
+		}
+	}
+	return keys, args
 }

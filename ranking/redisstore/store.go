@@ -73,7 +73,7 @@ type scripts struct {
 
 func loadScripts() scripts {
 	return scripts{
-		record:     script("boards", "raise", "record"),
+		record:     script("boards", "raise", "visits", "record"),
 		waiting:    script("waiting"),
 		settle:     script("boards", "raise", "settle"),
 		leaders:    script("readable", "leaders"),

@@ -1,15 +1,16 @@
 -- Counts the views of one call, once.
--- KEYS: after those of boards.lua, with a duplicate window: each view's visits in its own slot, then in the slot before.
--- ARGV: 10 batch, 11 catalog (empty if resent), 12 writer, 13 seq, 14 time of the last view, 15 life of visits (0: no window),
---       16 the most views of a post and 17 the most posts in the inbox, then three per view: member, visit, ms into its slot.
+-- KEYS: after those of boards.lua, three per run of views in one slot: the visits of that slot and of the two before.
+-- ARGV: 10 batch, 11 catalog (empty if resent), 12 writer, 13 seq, 14 time of the last view, 15 life of visits,
+--       16 the most views of a post and 17 the most posts in the inbox, 18 n; then n members;
+--       then, with a duplicate window, n fields, n records, and the number of the last view of each run.
 -- Result: {verdicts ("1" counted, "0" not), then the total of each distinct member in order}, or {catalog} if stale.
 local call = redis.call
-local day, writer, life, n = ARGV[2], 'w:' .. ARGV[12], ARGV[15], (#ARGV - 17) / 3
+local day, writer, n = ARGV[2], 'w:' .. ARGV[12], ARGV[18] + 0
 local m = call('HMGET', meta, 'latest1', 'latest2', 'latest3', 'latest4',
   'epoch', 'batch', 'catalog', 'open_days', writer, 'forgotten')
 
 local members, amounts, distinct = {}, {}, 0
-for a = 18, #ARGV, 3 do
+for a = 19, 18 + n do
   local member = ARGV[a]
   if not amounts[member] then
     distinct = distinct + 1
@@ -35,18 +36,13 @@ end
 if not verdicts and not resent and tonumber(m[7]) > tonumber(ARGV[11]) then return {m[7]} end
 
 if not verdicts then
-  local marks, checked = {}, life ~= '0'
-  local creates = checked and call('EXISTS', unpack(KEYS, 10, 9 + n)) < n
+  local marks = {}
+  for run = 1, (#KEYS - 9) / 3 do
+    local k = 7 + 3 * run
+    judge(marks, #marks + 1, ARGV[18 + 3 * n + run] + 0, KEYS[k], KEYS[k + 1], KEYS[k + 2], ARGV[15], 18 + n, 18 + 2 * n)
+  end
   for v = 1, n do
-    local a, counts = 15 + 3 * v, true
-    if checked then
-      local visit, ms = ARGV[a + 1], ARGV[a + 2]
-      local before = call('HGET', KEYS[9 + n + v], visit)
-      counts = (not before or ms + 0 >= before + 0) and call('HSETNX', KEYS[9 + v], visit, ms) == 1
-      if counts and creates then call('PEXPIRE', KEYS[9 + v], life) end
-    end
-    marks[v] = counts and '1' or '0'
-    if counts then amounts[ARGV[a]] = amounts[ARGV[a]] + 1 end
+    if marks[v] ~= '0' then marks[v], amounts[ARGV[18 + v]] = '1', amounts[ARGV[18 + v]] + 1 end
   end
   verdicts = table.concat(marks)
   call('HSET', meta, writer, ARGV[14] .. ':' .. ARGV[13] .. ':' .. verdicts, 'open_at', ARGV[14])
