@@ -62,10 +62,17 @@ func (r *mutationResolver) DeletePost(ctx context.Context, id int64) (int64, err
 }
 
 func (r *postResolver) Body(ctx context.Context, obj *model.Post) (string, error) {
-	body, err := model.Shared(obj.Sibling, model.Load{Field: "body"}, func(ids []int64) ([]string, error) {
-		return r.svc.Posts.Bodies(ctx, ids, isAdmin(ctx))
-	})
-	return body, cmp.Or(err, limit.SpendText(ctx, len(body)))
+	body, loaded := obj.LoadedBody()
+	if !loaded {
+		whole, err := model.Shared(obj.Sibling, model.Load{Field: "body"}, func(ids []int64) ([]*post.Post, error) {
+			return r.svc.Posts.Load(ctx, ids, post.Want{Drafts: isAdmin(ctx), Bodies: true})
+		})
+		if whole == nil { // also if it was hidden during this request
+			return "", err
+		}
+		body, _ = whole.LoadedBody()
+	}
+	return body, limit.SpendText(ctx, len(body))
 }
 
 func (r *postConnectionResolver) TotalCount(ctx context.Context, obj *model.PostConnection) (int, error) {

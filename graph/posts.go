@@ -2,13 +2,17 @@ package graph
 
 import (
 	"context"
+	"slices"
+
+	"github.com/99designs/gqlgen/graphql"
 
 	"github.com/viewrank/viewrank/graph/model"
+	"github.com/viewrank/viewrank/internal/post"
 )
 
 // readPosts returns the posts that pick chooses, as the caller may see them.
 func (r *Resolver) readPosts(ctx context.Context, pick func() ([]int64, error)) ([]*model.Post, error) {
-	counted, err := r.svc.Posts.Read(ctx, isAdmin(ctx), pick)
+	counted, err := r.svc.Posts.Read(ctx, post.Want{Drafts: isAdmin(ctx), Bodies: selectsBody(ctx)}, pick)
 	return model.Posts(counted), err
 }
 
@@ -22,6 +26,11 @@ func (r *Resolver) readPost(ctx context.Context, pick func() (int64, error)) (*m
 		return nil, err
 	}
 	return posts[0], nil
+}
+
+// selectsBody reports whether the current field asks for its posts' bodies, which saves a second load.
+func selectsBody(ctx context.Context) bool {
+	return slices.ContainsFunc(graphql.CollectFieldsCtx(ctx, []string{"Post"}), func(f graphql.CollectedField) bool { return f.Name == "body" })
 }
 
 // known is the pick of something that is already chosen.

@@ -39,7 +39,7 @@ func (r *viewResultResolver) Post(ctx context.Context, obj *model.ViewResult) (*
 		return nil, nil
 	}
 	found, err := model.Shared(obj.Of, model.Load{Field: "post"}, func(ids []int64) ([]*post.Post, error) {
-		return r.svc.Posts.Load(ctx, ids, false)
+		return r.svc.Posts.Load(ctx, ids, post.Want{Bodies: selectsBody(ctx)})
 	})
 	if found == nil || obj.CountErr != nil {
 		return nil, cmp.Or(err, obj.CountErr)

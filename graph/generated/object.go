@@ -10,6 +10,10 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 )
 
+const maxScratch = 256 << 10
+
+var scratches = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
 // object stands in for graphql.FieldSet. A query's root fields run side by side, and all others in order.
 type object struct {
 	Values   []graphql.Marshaler
@@ -47,6 +51,21 @@ func (o *object) Dispatch(context.Context) { o.roots.Wait() }
 // MarshalGQL writes the fields, whose names need no escapes.
 func (o *object) MarshalGQL(w io.Writer) {
 	out := w.(*bytes.Buffer) //nolint:forcetypeassert // The generated code has no other writer.
+	if out.Cap() > 0 {
+		o.write(out)
+		return
+	}
+	// This is a whole answer. Growing a new buffer step by step would allocate three times its size.
+	scratch := scratches.Get().(*bytes.Buffer) //nolint:forcetypeassert // New makes nothing else.
+	o.write(scratch)
+	out.Grow(scratch.Len() + len(`{"data":}`))
+	_, _ = scratch.WriteTo(out)
+	if scratch.Cap() <= maxScratch {
+		scratches.Put(scratch)
+	}
+}
+
+func (o *object) write(out *bytes.Buffer) {
 	out.WriteByte('{')
 	for i, value := range o.Values {
 		if i > 0 {

@@ -21,6 +21,7 @@ type Group[Item, Result any] struct {
 
 	mu   sync.Mutex
 	last *call[Item, Result] // the newest call that has not finished
+	busy bool                // the latest call has been joined
 }
 
 type call[Item, Result any] struct {
@@ -43,7 +44,7 @@ func (g *Group[Item, Result]) Do(ctx context.Context, items ...Item) (result Res
 	g.mu.Lock()
 	previous := g.last
 	if c := previous; c != nil && !c.started && len(c.items)+len(items) <= g.limit {
-		at = len(c.items)
+		at, g.busy = len(c.items), true
 		c.items = append(c.items, items...)
 		g.mu.Unlock()
 		select {
@@ -54,19 +55,22 @@ func (g *Group[Item, Result]) Do(ctx context.Context, items ...Item) (result Res
 		}
 	}
 	c := &call[Item, Result]{items: items[:len(items):len(items)], done: make(chan struct{}), err: errPanicked}
-	g.last = c
+	busy := g.busy || previous != nil
+	g.last, g.busy = c, false
 	g.mu.Unlock()
 
-	g.lead(ctx, c, previous)
+	g.lead(ctx, c, previous, busy)
 	return c.result, 0, c.err
 }
 
 // lead runs c on its first caller's goroutine, once previous has finished.
-func (g *Group[Item, Result]) lead(ctx context.Context, c, previous *call[Item, Result]) {
+func (g *Group[Item, Result]) lead(ctx context.Context, c, previous *call[Item, Result], busy bool) {
 	if previous != nil {
 		<-previous.done
 	}
-	runtime.Gosched() // lets callers that are ready to run join; with none it costs nothing
+	if busy {
+		runtime.Gosched() // lets callers that are ready to run join, but may wake an idle core
+	}
 	g.mu.Lock()
 	c.started = true
 	g.mu.Unlock()

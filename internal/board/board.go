@@ -109,7 +109,7 @@ func (s *Service) read(ctx context.Context, p Page, find func(tag int64) ([]Entr
 		return nil, problem.Invalid("offset", "must not be negative")
 	}
 	var found []Entry
-	posts, err := s.posts.Read(ctx, false, func() (ids []int64, err error) {
+	posts, err := s.posts.Read(ctx, post.Want{}, func() (ids []int64, err error) {
 		tag, known, err := s.posts.TagID(ctx, p.Tag, false)
 		if known {
 			found, ids, err = find(tag)

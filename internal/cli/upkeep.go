@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/viewrank/viewrank/internal/app"
+	"github.com/viewrank/viewrank/internal/post"
 	"github.com/viewrank/viewrank/ranking"
 )
 
@@ -61,7 +62,7 @@ func describe(ctx context.Context, stores *app.Stores, d ranking.Difference) str
 	who, where := "the site", "SQL"
 	if d.Post != 0 {
 		who = fmt.Sprintf("post %d", d.Post)
-		if posts, err := stores.Posts.Load(ctx, []int64{d.Post}, true); err == nil && posts[0] != nil {
+		if posts, err := stores.Posts.Load(ctx, []int64{d.Post}, post.Want{Drafts: true}); err == nil && posts[0] != nil {
 			who += fmt.Sprintf(" (%q)", posts[0].Slug)
 		}
 	}

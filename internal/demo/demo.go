@@ -71,7 +71,7 @@ func (s *Site) findAudiences(ctx context.Context, samples []sample) (audiences [
 			return nil, err
 		}
 	}
-	posts, err := s.Posts.Load(ctx, ids, false)
+	posts, err := s.Posts.Load(ctx, ids, post.Want{})
 	for i, p := range posts {
 		if p != nil && p.PublishedAt != nil {
 			audiences = append(audiences, audience{p.ID, samples[i].appeal, ranking.DayOf(p.PublishedAt.In(s.Zone))})

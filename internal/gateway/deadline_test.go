@@ -70,7 +70,7 @@ func newLivePost() *livePost {
 	return p
 }
 
-func (p *livePost) Read(context.Context, bool, func() ([]int64, error)) ([]posts.Counted, error) {
+func (p *livePost) Read(context.Context, posts.Want, func() ([]int64, error)) ([]posts.Counted, error) {
 	return []posts.Counted{{Post: &posts.Post{ID: 1}, Views: p.views.Load()}}, nil
 }
 

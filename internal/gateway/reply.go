@@ -3,6 +3,7 @@ package gateway
 import (
 	"encoding/json"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -32,7 +33,12 @@ type reply struct {
 	hasData bool   // false if the operation did not run
 }
 
+// newReply takes over the memory of the response's data.
 func newReply(status int, response *graphql.Response) *reply {
+	if len(response.Errors) == 0 && response.Data != nil {
+		body := append(slices.Insert(response.Data, 0, []byte(`{"data":`)...), '}')
+		return &reply{status: status, body: body, hasData: true}
+	}
 	body := append(make([]byte, 0, len(response.Data)+10), '{')
 	var errors []byte
 	if len(response.Errors) > 0 {

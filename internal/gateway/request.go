@@ -1,8 +1,8 @@
 package gateway
 
 import (
-	"bytes"
 	"errors"
+	"io"
 	"mime"
 	"net/http"
 	"net/url"
@@ -19,6 +19,9 @@ const (
 	maxBody        = 1 << 20
 	maxTrustedBody = 16 << 20
 )
+
+// believedLength is the most memory that a request gets before it has sent as much.
+const believedLength = 32 << 10
 
 // request is a GraphQL request that has been read.
 type request struct {
@@ -68,11 +71,12 @@ func readPost(w http.ResponseWriter, r *http.Request, trusted bool) (req request
 	}
 	most := largestBody(trusted)
 	var err error
-	if r.ContentLength <= most {
-		// A declared length is believed only so far, or idle connections could reserve much memory.
-		body := bytes.NewBuffer(make([]byte, 0, min(max(r.ContentLength, 0), 32<<10)+bytes.MinRead))
-		_, err = body.ReadFrom(http.MaxBytesReader(w, r.Body, most))
-		req.raw = body.Bytes()
+	switch {
+	case r.ContentLength >= 0 && r.ContentLength <= believedLength:
+		req.raw = make([]byte, r.ContentLength)
+		_, err = io.ReadFull(r.Body, req.raw)
+	case r.ContentLength <= most:
+		req.raw, err = io.ReadAll(http.MaxBytesReader(w, r.Body, most))
 	}
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge || r.ContentLength > most {
 		w.Header().Set("Connection", "close")

@@ -1,7 +1,9 @@
 package post
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	entpost "github.com/viewrank/viewrank/ent/post"
 	"github.com/viewrank/viewrank/internal/database"
@@ -15,57 +17,62 @@ func idsOf(keys []revisionKey) []int64 {
 	return ids
 }
 
-// loadPosts reads posts, authors and tags in one statement, so that they belong to the same edit.
-func (s *Service) loadPosts(ctx context.Context, keys []revisionKey) (map[revisionKey]*Post, error) {
-	byID := make(map[int64]*Post, len(keys))
-	var (
-		p               Post
-		authorID, tagID int64
-		author, tag     string
-	)
-	err := database.Each(ctx, s.db.Read, `SELECT p.id, p.external_id, p.slug, p.title, p.status = 'PUBLISHED',
-			p.created_at, p.published_at, p.updated_at, COALESCE(u.id, 0), COALESCE(u.name, ''), COALESCE(t.id, 0), COALESCE(t.name, '')
+// firstBody is a post's body in the first of its rows, of which it has one per tag.
+const firstBody = "CASE WHEN EXISTS (SELECT 1 FROM post_tags e WHERE e.post_id = p.id AND e.tag_id < pt.tag_id) THEN '' ELSE p.body END"
+
+// loader reads posts, authors and tags in one statement, so that they belong to the same edit.
+func (s *Service) loader(withBody bool) func(context.Context, []revisionKey) (map[revisionKey]*Post, error) {
+	body := "''"
+	if withBody {
+		body = firstBody
+	}
+	query := `SELECT p.id, p.external_id, p.slug, p.title, p.status = 'PUBLISHED', p.created_at, p.published_at, p.updated_at,
+		COALESCE(u.id, 0), COALESCE(u.name, ''), COALESCE(pt.id, 0), COALESCE(t.id, 0), COALESCE(t.name, ''), ` + body + `
 		FROM posts p LEFT JOIN users u ON u.id = p.author_id
-		LEFT JOIN post_tags pt ON pt.post_id = p.id LEFT JOIN tags t ON t.id = pt.tag_id
-		WHERE p.id IN (`+database.List(idsOf(keys))+`) ORDER BY pt.id`,
-		func() {
-			loaded := byID[p.ID]
-			if loaded == nil {
-				loaded = new(p)
-				byID[p.ID] = loaded
-				if authorID != 0 {
-					loaded.Author = &User{authorID, author}
-				}
+		LEFT JOIN post_tags pt ON pt.post_id = p.id LEFT JOIN tags t ON t.id = pt.tag_id WHERE p.id IN (`
+	return func(ctx context.Context, keys []revisionKey) (map[revisionKey]*Post, error) {
+		return s.loadPosts(ctx, query+database.List(idsOf(keys))+")", keys, withBody)
+	}
+}
+
+func (s *Service) loadPosts(ctx context.Context, query string, keys []revisionKey, withBody bool) (map[revisionKey]*Post, error) {
+	type tagging struct {
+		id int64
+		of *Post
+		Tag
+	}
+	var (
+		p        = Post{hasBody: withBody}
+		author   User
+		t        tagging
+		body     string
+		taggings []tagging
+	)
+	byID := make(map[int64]*Post, len(keys))
+	err := database.Each(ctx, s.db.Read, query, func() {
+		if t.of = byID[p.ID]; t.of == nil {
+			t.of = new(p)
+			byID[p.ID] = t.of
+			if author.ID != 0 {
+				t.of.Author = new(author)
 			}
-			if tagID != 0 {
-				loaded.Tags = append(loaded.Tags, &Tag{tagID, tag})
-			}
-		}, &p.ID, &p.ExternalID, &p.Slug, &p.Title, &p.Published, &p.CreatedAt, &p.PublishedAt, &p.UpdatedAt, &authorID, &author, &tagID, &tag)
+		}
+		if t.of.body += body; t.id != 0 {
+			taggings = append(taggings, t)
+		}
+	}, &p.ID, &p.ExternalID, &p.Slug, &p.Title, &p.Published, &p.CreatedAt, &p.PublishedAt, &p.UpdatedAt,
+		&author.ID, &author.Name, &t.id, &t.ID, &t.Name, &body)
+
+	// SQL would sort through a temporary table.
+	slices.SortFunc(taggings, func(a, b tagging) int { return cmp.Compare(a.id, b.id) })
+	for i, t := range taggings {
+		t.of.Tags = append(t.of.Tags, &taggings[i].Tag)
+	}
 	posts := make(map[revisionKey]*Post, len(keys))
 	for _, key := range keys {
 		posts[key] = byID[key.id]
 	}
 	return posts, err
-}
-
-func (s *Service) loadBodies(ctx context.Context, keys []revisionKey) (map[revisionKey]string, error) {
-	type row struct {
-		body      string
-		published bool
-	}
-	byID := make(map[int64]row, len(keys))
-	var id int64
-	var r row
-	err := database.Each(ctx, s.db.Read, "SELECT id, body, status = 'PUBLISHED' FROM posts WHERE id IN ("+database.List(idsOf(keys))+")",
-		func() { byID[id] = r }, &id, &r.body, &r.published)
-	bodies := make(map[revisionKey]string, len(keys))
-	for _, key := range keys {
-		// A post that has just become a draft may already hold text that was never public.
-		if r := byID[key.id]; r.published || !key.published {
-			bodies[key] = r.body
-		}
-	}
-	return bodies, err
 }
 
 func (s *Service) loadExternalIDs(ctx context.Context, keys []externalKey) (map[externalKey]int64, error) {

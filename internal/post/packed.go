@@ -29,7 +29,7 @@ func (p *Post) packed() *Post {
 		text.WriteString(s)
 		return text.String()[text.Len()-len(s):]
 	}
-	q.Slug, q.Title = keep(p.Slug), keep(p.Title)
+	q.Slug, q.Title, q.body = keep(p.Slug), keep(p.Title), keep(p.body)
 	if p.ExternalID != nil {
 		q.externalID, q.ExternalID = keep(*p.ExternalID), &q.externalID
 	}
@@ -51,7 +51,7 @@ func (p *Post) packed() *Post {
 }
 
 func (p *Post) textBytes() int {
-	n := len(p.Slug) + len(p.Title)
+	n := len(p.Slug) + len(p.Title) + len(p.body)
 	if p.ExternalID != nil {
 		n += len(*p.ExternalID)
 	}

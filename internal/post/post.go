@@ -13,7 +13,7 @@ package post
 
 import "time"
 
-// Post is a post without its body. Values are shared: do not change them.
+// Post is a post, with or without its body. Values are shared: do not change them.
 type Post struct {
 	ID          int64
 	ExternalID  *string
@@ -25,6 +25,18 @@ type Post struct {
 	CreatedAt   time.Time
 	PublishedAt *time.Time
 	UpdatedAt   time.Time
+
+	body    string
+	hasBody bool
+}
+
+// LoadedBody returns the body, if the post was read with it.
+func (p *Post) LoadedBody() (body string, loaded bool) { return p.body, p.hasBody }
+
+// Want says what a read should return.
+type Want struct {
+	Drafts bool // as well as published posts
+	Bodies bool
 }
 
 // User is an author of posts or comments.

@@ -37,7 +37,7 @@ type Service struct {
 	log       *slog.Logger
 
 	posts     *cache.Cache[revisionKey, *Post]
-	bodies    *cache.Cache[revisionKey, string]
+	bodies    *cache.Cache[revisionKey, *Post] // posts with their bodies
 	externals *cache.Cache[externalKey, int64]
 	lists     *cache.Cache[listKey, []Listed]
 	totals    *cache.Cache[listKey, int]
@@ -59,13 +59,14 @@ type externalKey struct {
 // NewService returns a Service on the directory's database.
 func NewService(directory *Directory, counter Counter, env cache.Env) *Service {
 	s := &Service{db: directory.db, directory: directory, counter: counter, log: env.Log}
+	size := func(_ revisionKey, p *Post) int { return p.size() }
 	s.posts = cache.New(env, cache.Config[revisionKey, *Post]{
-		Name: "posts", TTL: ttl, Stale: stale, MaxBytes: 48 << 20, Key: revisionKey.String, Load: s.loadPosts,
-		Size: func(_ revisionKey, p *Post) int { return p.size() }, Pack: (*Post).packed,
+		Name: "posts", TTL: ttl, Stale: stale, MaxBytes: 32 << 20, Load: s.loader(false), Size: size, Pack: (*Post).packed,
+		Key: revisionKey.String,
 	})
-	s.bodies = cache.New(env, cache.Config[revisionKey, string]{
-		Name: "bodies", TTL: ttl, Stale: stale, MaxBytes: 24 << 20, Load: s.loadBodies,
-		Size: func(_ revisionKey, body string) int { return len(body) },
+	// Bodies may be large, so they stay out of Redis.
+	s.bodies = cache.New(env, cache.Config[revisionKey, *Post]{
+		Name: "bodies", TTL: ttl, Stale: stale, MaxBytes: 40 << 20, Load: s.loader(true), Size: size, Pack: (*Post).packed,
 	})
 	s.externals = cache.New(env, cache.Config[externalKey, int64]{
 		Name: "external_ids", TTL: ttl, Stale: stale, MaxBytes: 8 << 20, Load: s.loadExternalIDs,
@@ -101,7 +102,7 @@ func (s *Service) Directory() *Directory { return s.directory }
 
 // Read returns the posts whose ids pick chooses, in order and with their counts.
 // If an edit was made that this server did not know of, pick is called again.
-func (s *Service) Read(ctx context.Context, drafts bool, pick func() ([]int64, error)) ([]Counted, error) {
+func (s *Service) Read(ctx context.Context, want Want, pick func() ([]int64, error)) ([]Counted, error) {
 	for retried := false; ; retried = true {
 		version := s.directory.Version()
 		ids, err := pick()
@@ -118,7 +119,7 @@ func (s *Service) Read(ctx context.Context, drafts bool, pick func() ([]int64, e
 			}
 			continue
 		}
-		posts, err := s.Load(ctx, ids, drafts)
+		posts, err := s.Load(ctx, ids, want)
 		if err != nil {
 			return nil, err
 		}
@@ -141,41 +142,33 @@ func (s *Service) Refresh(ctx context.Context) error {
 
 // Load returns posts as of the directory's version, with nil for each that is
 // missing or, unless drafts are wanted, not public.
-func (s *Service) Load(ctx context.Context, ids []int64, drafts bool) ([]*Post, error) {
-	posts, err := getEach(ctx, s.posts, s.directory, ids, drafts)
-	for i, p := range posts {
-		if p != nil && !p.Published && !drafts { // the row is newer than the directory
-			posts[i] = nil
-		}
-	}
-	return posts, err
-}
-
-// Bodies returns the bodies of posts that Read or Load has returned.
-func (s *Service) Bodies(ctx context.Context, ids []int64, drafts bool) ([]string, error) {
-	return getEach(ctx, s.bodies, s.directory, ids, drafts)
-}
-
-// getEach asks a cache for the posts that the directory lists, and leaves the others zero.
-func getEach[V any](ctx context.Context, c *cache.Cache[revisionKey, V], d *Directory, ids []int64, drafts bool) ([]V, error) {
+func (s *Service) Load(ctx context.Context, ids []int64, want Want) ([]*Post, error) {
 	keys := make([]revisionKey, 0, len(ids))
 	var unlisted []int
 	for i, id := range ids {
-		if e, exists := d.entry(id); e.published || exists && drafts {
+		if e, exists := s.directory.entry(id); e.published || exists && want.Drafts {
 			keys = append(keys, revisionKey{id, e.revision, e.published})
 		} else {
 			unlisted = append(unlisted, i)
 		}
 	}
-	values, err := c.GetMany(ctx, keys)
+	from := s.posts
+	if want.Bodies {
+		from = s.bodies
+	}
+	posts, err := from.GetMany(ctx, keys)
 	if err != nil {
 		return nil, err
 	}
-	var zero V
-	for _, i := range unlisted {
-		values = slices.Insert(values, i, zero)
+	for i, p := range posts {
+		if p != nil && !p.Published && !want.Drafts { // the row is newer than the directory
+			posts[i] = nil
+		}
 	}
-	return values, nil
+	for _, i := range unlisted {
+		posts = slices.Insert(posts, i, nil)
+	}
+	return posts, nil
 }
 
 // ByExternalID returns the id of the post with this external id, or 0. Call it within Read.

@@ -29,7 +29,7 @@ type value struct {
 func (h *Hub) read(ctx context.Context, t topic, keys []int64) ([]*event, error) {
 	events := make([]*event, 0, len(keys))
 	if t.posts {
-		posts, err := h.posts.Read(ctx, false, func() ([]int64, error) { return keys, nil })
+		posts, err := h.posts.Read(ctx, post.Want{}, func() ([]int64, error) { return keys, nil })
 		if err != nil {
 			return nil, err
 		}

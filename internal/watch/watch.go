@@ -38,7 +38,7 @@ const (
 
 // Posts reads posts with their counts, as post.Service does.
 type Posts interface {
-	Read(ctx context.Context, drafts bool, pick func() ([]int64, error)) ([]post.Counted, error)
+	Read(ctx context.Context, want post.Want, pick func() ([]int64, error)) ([]post.Counted, error)
 }
 
 // Boards reads boards, as board.Service does.

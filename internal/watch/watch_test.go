@@ -25,7 +25,7 @@ type store struct {
 	down, boardsHang             atomic.Bool
 }
 
-func (s *store) Read(_ context.Context, _ bool, pick func() ([]int64, error)) (posts []post.Counted, err error) {
+func (s *store) Read(_ context.Context, _ post.Want, pick func() ([]int64, error)) (posts []post.Counted, err error) {
 	s.postReads.Add(1)
 	if s.down.Load() {
 		return nil, errors.New("down")

@@ -61,7 +61,7 @@ func (b *Badge) read(ctx context.Context, w http.ResponseWriter, r *http.Request
 	if label = cmp.Or(form.Get("label"), defaultLabel); utf8.RuneCountInString(label) > maxLabel {
 		return "", 0, problem.Invalid("label", "must be at most %d characters", maxLabel)
 	}
-	found, err := b.Posts.Read(ctx, false, func() ([]int64, error) { return []int64{request.Find(b.Posts.Directory())}, nil })
+	found, err := b.Posts.Read(ctx, post.Want{}, func() ([]int64, error) { return []int64{request.Find(b.Posts.Directory())}, nil })
 	if err != nil {
 		return "", 0, err
 	}
