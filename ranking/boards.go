@@ -27,19 +27,40 @@ func (s *Service) Ask(period Period, day Day, tag int64) Question {
 // Between names the board of any span of days.
 func Between(span Span, tag int64) Question { return Question{Selection: Selection{span, tag}} }
 
-// Top returns a page of published posts, ranked without gaps. The page is shared: do not change it.
-func (s *Service) Top(ctx context.Context, q Question, offset, limit int) ([]Entry, error) {
-	read := func(ctx context.Context) ([]Entry, error) {
-		return readBoard(s, q, func(boards Boards) ([]Entry, error) { return s.page(ctx, boards, q.board, offset, limit) })
+// Page is a part of a board, with its posts' counts. It is shared: do not change it.
+type Page struct {
+	Entries []Entry
+	Counts  Scores
+}
+
+// Top returns a page of published posts, ranked without gaps.
+func (s *Service) Top(ctx context.Context, q Question, offset, limit int) (Page, error) {
+	read := func(ctx context.Context) (Page, error) {
+		window, err := readBoard(s, q, func(boards Boards) (Window, error) { return s.page(ctx, boards, q.board, offset, limit) })
+		if err != nil {
+			return Page{}, err
+		}
+		return s.withCounts(ctx, window)
 	}
 	if !q.live {
 		return read(ctx)
 	}
-	return s.pages.Do(ctx, pageKey{q.board, offset, limit}, func(ctx context.Context) ([]Entry, error) {
+	return s.pages.Do(ctx, pageKey{q.board, offset, limit}, func(ctx context.Context) (Page, error) {
 		ctx, cancel := context.WithTimeout(ctx, sharedTimeout)
 		defer cancel()
 		return read(ctx)
 	})
+}
+
+func (s *Service) withCounts(ctx context.Context, window Window) (page Page, err error) {
+	posts, totals := make([]int64, len(window.Entries)), make([]int64, len(window.Entries))
+	for i, entry := range window.Entries {
+		posts[i], totals[i] = entry.Post, window.Totals[entry.Post]
+	}
+	if page = (Page{window.Entries, Scores{totals, window.Catalog}}); window.Totals == nil {
+		page.Counts.Views, page.Counts.Catalog, err = s.Counts(ctx, posts)
+	}
+	return page, err
 }
 
 type pageKey struct {
@@ -69,7 +90,7 @@ func (s *Service) Places(ctx context.Context, q Question, posts []int64) ([]Entr
 	})
 }
 
-func readBoard(s *Service, q Question, read func(Boards) ([]Entry, error)) ([]Entry, error) {
+func readBoard[T any](s *Service, q Question, read func(Boards) (T, error)) (T, error) {
 	if q.live {
 		return live(s, read)
 	}
@@ -77,20 +98,21 @@ func readBoard(s *Service, q Question, read func(Boards) ([]Entry, error)) ([]En
 }
 
 // page reads a window of the raw board, and widens it until hidden posts no longer crowd out the page.
-func (s *Service) page(ctx context.Context, boards Boards, board Board, offset, limit int) ([]Entry, error) {
+func (s *Service) page(ctx context.Context, boards Boards, board Board, offset, limit int) (Window, error) {
 	for width := limit + 4; ; width *= 4 {
-		raw, err := boards.Range(ctx, board, offset, width)
+		window, err := boards.Range(ctx, board, offset, width)
+		raw := window.Entries
 		if err != nil || len(raw) == 0 {
-			return nil, err
+			return window, err
 		}
 		if err := s.reconcile(ctx, raw); err != nil {
-			return nil, err
+			return Window{}, err
 		}
 		rank := offset
 		if offset > 0 {
 			hidden, err := s.hiddenEntries(ctx, boards, board)
 			if err != nil {
-				return nil, err
+				return Window{}, err
 			}
 			rank -= countAbove(hidden, raw[0])
 		}
@@ -105,7 +127,8 @@ func (s *Service) page(ctx context.Context, boards Boards, board Board, offset, 
 			}
 		}
 		if len(page) == limit || len(raw) < width {
-			return page, nil
+			window.Entries = page
+			return window, nil
 		}
 	}
 }

@@ -29,7 +29,7 @@ func (c *cachedBoard) load(ctx context.Context) (err error) {
 	return err
 }
 
-func (c *cachedBoard) Range(ctx context.Context, _ Board, offset, limit int) ([]Entry, error) {
+func (c *cachedBoard) Range(ctx context.Context, _ Board, offset, limit int) (Window, error) {
 	if offset+limit <= headSize {
 		head, err := c.archive.heads.Get(ctx, c.key)
 		if offset > 0 {
@@ -40,13 +40,13 @@ func (c *cachedBoard) Range(ctx context.Context, _ Board, offset, limit int) ([]
 	}
 	c.whole = nil
 	if err := c.load(ctx); err != nil {
-		return nil, err
+		return Window{}, err
 	}
 	return window(c.whole.entries, offset, limit), nil
 }
 
-func window(entries []Entry, offset, limit int) []Entry {
-	return entries[min(offset, len(entries)):min(offset+limit, len(entries))]
+func window(entries []Entry, offset, limit int) Window {
+	return Window{Entries: entries[min(offset, len(entries)):min(offset+limit, len(entries))]}
 }
 
 func (c *cachedBoard) Places(ctx context.Context, _ Board, posts []int64) ([]Entry, error) {

@@ -312,9 +312,9 @@ func (m *model) read(a *actor) {
 			counts, _, err = a.Counts(ctx, rankingtest.IDs(modelViews))
 			return
 		}
-		var entries []ranking.Entry
-		entries, err = a.Top(ctx, a.Ask(period, today, 0), 0, modelViews)
-		for _, entry := range entries {
+		var page ranking.Page
+		page, err = a.Top(ctx, a.Ask(period, today, 0), 0, modelViews)
+		for _, entry := range page.Entries {
 			counts[entry.Post-1] = entry.Views
 		}
 	})

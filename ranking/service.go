@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"time"
 
 	"github.com/jonboulle/clockwork"
@@ -43,7 +44,7 @@ type Service struct {
 	keeper   *keeper // nil without a Buffer
 	recorder *recorder
 	counts   *batch.Group[int64, Scores]
-	pages    batch.Keyed[pageKey, []Entry]
+	pages    batch.Keyed[pageKey, Page]
 	archive  *archive
 }
 
@@ -63,11 +64,7 @@ func New(config Config) *Service {
 		s.keeper = newKeeper(config, s.Today)
 		s.recorder = newRecorder(config.Buffer, s.keeper.mark, s.keeper.wakeTick, config.Log)
 	}
-	s.counts = batch.New(countsPerCall, func(ctx context.Context, posts []int64) (Scores, error) {
-		ctx, cancel := context.WithTimeout(ctx, sharedTimeout)
-		defer cancel()
-		return live(s, func(boards Boards) (Scores, error) { return boards.Scores(ctx, Totals(), posts) })
-	})
+	s.counts = batch.New(countsPerCall, s.readCounts)
 	return s
 }
 
@@ -105,6 +102,25 @@ func (s *Service) Counts(ctx context.Context, posts []int64) (counts []int64, ca
 		return nil, 0, err
 	}
 	return scores.Views[at : at+len(posts)], scores.Catalog, nil
+}
+
+// readCounts asks once for each post, as concurrent readers mostly want the same ones.
+func (s *Service) readCounts(ctx context.Context, posts []int64) (Scores, error) {
+	ctx, cancel := context.WithTimeout(ctx, sharedTimeout)
+	defer cancel()
+	distinct := slices.Clone(posts)
+	slices.Sort(distinct)
+	distinct = slices.Compact(distinct)
+	scores, err := live(s, func(boards Boards) (Scores, error) { return boards.Scores(ctx, Totals(), distinct) })
+	if err != nil {
+		return Scores{}, err
+	}
+	views := make([]int64, len(posts))
+	for i, post := range posts {
+		at, _ := slices.BinarySearch(distinct, post)
+		views[i] = scores.Views[at]
+	}
+	return Scores{views, scores.Catalog}, nil
 }
 
 // live reads from the Buffer, or from the Store when the Buffer cannot answer.

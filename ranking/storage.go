@@ -95,12 +95,21 @@ type Scores struct {
 	Catalog int64   // the catalog's version, read no earlier than the request for them
 }
 
+// Window is a part of a board.
+type Window struct {
+	Entries []Entry
+	// Totals holds the posts' counts where they could be read in the same step, and
+	// is otherwise nil. Catalog is then the catalog's version.
+	Totals  map[int64]int64
+	Catalog int64
+}
+
 // Boards reads stored boards as they are, drafts and deleted posts included. A
 // Buffer returns ErrClosed for a board that it does not hold whole.
 type Boards interface {
 	Scores(ctx context.Context, board Board, posts []int64) (Scores, error)
 	// Range returns up to limit entries that have views, after the first offset.
-	Range(ctx context.Context, board Board, offset, limit int) ([]Entry, error)
+	Range(ctx context.Context, board Board, offset, limit int) (Window, error)
 	// Places returns one entry per post, in the order asked.
 	Places(ctx context.Context, board Board, posts []int64) ([]Entry, error)
 }

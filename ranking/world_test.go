@@ -189,8 +189,8 @@ func (l linkedBuffer) Scores(ctx context.Context, board ranking.Board, posts []i
 	})
 }
 
-func (l linkedBuffer) Range(ctx context.Context, board ranking.Board, offset, limit int) ([]ranking.Entry, error) {
-	return pass(ctx, l.s, step{name: "redis.Range"}, func(ctx context.Context) ([]ranking.Entry, error) {
+func (l linkedBuffer) Range(ctx context.Context, board ranking.Board, offset, limit int) (ranking.Window, error) {
+	return pass(ctx, l.s, step{name: "redis.Range"}, func(ctx context.Context) (ranking.Window, error) {
 		return l.Buffer.Range(ctx, board, offset, limit)
 	})
 }

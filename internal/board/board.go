@@ -53,12 +53,16 @@ func (s *Service) Between(ctx context.Context, span ranking.Span, p Page) ([]Ent
 
 // Trending returns what is being read now.
 func (s *Service) Trending(ctx context.Context, tag *string, limit int) ([]Entry, error) {
-	return s.read(ctx, Page{Tag: tag, Limit: limit}, func(tag int64) (entries []Entry, ids []int64, err error) {
+	return s.read(ctx, Page{Tag: tag, Limit: limit}, func(tag int64) (entries []Entry, picked post.Picked, err error) {
 		trends, err := s.counter.Trending(ctx, tag, limit)
-		for _, trend := range trends {
-			entries, ids = append(entries, Entry{Score: trend.Score}), append(ids, trend.Post)
+		if err != nil {
+			return nil, picked, err
 		}
-		return entries, ids, err
+		for _, trend := range trends {
+			entries, picked.IDs = append(entries, Entry{Score: trend.Score}), append(picked.IDs, trend.Post)
+		}
+		picked.Counts, picked.Catalog, err = s.counter.Counts(ctx, picked.IDs)
+		return entries, picked, err
 	})
 }
 
@@ -91,17 +95,17 @@ func (s *Service) ask(period ranking.Period, day *ranking.Day, tag int64) rankin
 }
 
 func (s *Service) top(ctx context.Context, p Page, ask func(tag int64) ranking.Question) ([]Entry, error) {
-	return s.read(ctx, p, func(tag int64) ([]Entry, []int64, error) {
+	return s.read(ctx, p, func(tag int64) ([]Entry, post.Picked, error) {
 		top, err := s.counter.Top(ctx, ask(tag), p.Offset, p.Limit)
-		entries, ids := make([]Entry, len(top)), make([]int64, len(top))
-		for i, entry := range top {
+		entries, ids := make([]Entry, len(top.Entries)), make([]int64, len(top.Entries))
+		for i, entry := range top.Entries {
 			entries[i].Views, ids[i] = entry.Views, entry.Post
 		}
-		return entries, ids, err
+		return entries, post.Picked{IDs: ids, Counts: top.Counts.Views, Catalog: top.Counts.Catalog}, err
 	})
 }
 
-func (s *Service) read(ctx context.Context, p Page, find func(tag int64) ([]Entry, []int64, error)) ([]Entry, error) {
+func (s *Service) read(ctx context.Context, p Page, find func(tag int64) ([]Entry, post.Picked, error)) ([]Entry, error) {
 	if err := page.CheckSize("limit", p.Limit); err != nil {
 		return nil, err
 	}
@@ -109,12 +113,14 @@ func (s *Service) read(ctx context.Context, p Page, find func(tag int64) ([]Entr
 		return nil, problem.Invalid("offset", "must not be negative")
 	}
 	var found []Entry
-	posts, err := s.posts.Read(ctx, post.Want{}, func() (ids []int64, err error) {
+	posts, err := s.posts.ReadPicked(ctx, post.Want{}, func() (picked post.Picked, err error) {
 		tag, known, err := s.posts.TagID(ctx, p.Tag, false)
 		if known {
-			found, ids, err = find(tag)
+			found, picked, err = find(tag)
+		} else if err == nil { // the tag may be newer than this server knows
+			_, picked.Catalog, err = s.counter.Counts(ctx, nil)
 		}
-		return ids, err
+		return picked, err
 	})
 	entries := found[:0]
 	for i, counted := range posts {

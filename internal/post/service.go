@@ -103,29 +103,41 @@ func (s *Service) Directory() *Directory { return s.directory }
 // Read returns the posts whose ids pick chooses, in order and with their counts.
 // If an edit was made that this server did not know of, pick is called again.
 func (s *Service) Read(ctx context.Context, want Want, pick func() ([]int64, error)) ([]Counted, error) {
+	return s.ReadPicked(ctx, want, func() (picked Picked, err error) {
+		if picked.IDs, err = pick(); err == nil {
+			picked.Counts, picked.Catalog, err = s.counter.Counts(ctx, picked.IDs)
+		}
+		return picked, err
+	})
+}
+
+// Picked is some posts, with what Counter.Counts returns for them.
+type Picked struct {
+	IDs, Counts []int64
+	Catalog     int64
+}
+
+// ReadPicked is Read for a pick that learns the counts as it chooses.
+func (s *Service) ReadPicked(ctx context.Context, want Want, pick func() (Picked, error)) ([]Counted, error) {
 	for retried := false; ; retried = true {
 		version := s.directory.Version()
-		ids, err := pick()
+		picked, err := pick()
 		if err != nil {
 			return nil, err
 		}
-		counts, latest, err := s.counter.Counts(ctx, ids)
-		if err != nil {
-			return nil, err
-		}
-		if latest > version && !retried {
-			if err := s.directory.CatchUp(ctx, latest); err != nil {
+		if picked.Catalog > version && !retried {
+			if err := s.directory.CatchUp(ctx, picked.Catalog); err != nil {
 				return nil, err
 			}
 			continue
 		}
-		posts, err := s.Load(ctx, ids, want)
+		posts, err := s.Load(ctx, picked.IDs, want)
 		if err != nil {
 			return nil, err
 		}
 		counted := make([]Counted, len(posts))
 		for i, p := range posts {
-			counted[i] = Counted{p, counts[i]}
+			counted[i] = Counted{p, picked.Counts[i]}
 		}
 		return counted, nil
 	}

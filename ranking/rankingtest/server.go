@@ -50,9 +50,9 @@ func (s *Server) Board(period ranking.Period) []ranking.Entry {
 // Page returns a page of a board, or nil if it is empty.
 func (s *Server) Page(question ranking.Question, offset, limit int) []ranking.Entry {
 	s.tb.Helper()
-	entries, err := s.Top(s.tb.Context(), question, offset, limit)
+	page, err := s.Top(s.tb.Context(), question, offset, limit)
 	require.NoError(s.tb, err)
-	return append([]ranking.Entry(nil), entries...)
+	return append([]ranking.Entry(nil), page.Entries...)
 }
 
 // Settle flushes, and requires that every board then agrees with the per-day rows.

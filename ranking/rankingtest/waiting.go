@@ -46,7 +46,12 @@ func overtakes(t *testing.T, open opener) {
 			require.Equal(t, placeOf(want, amount.Post), places[0])
 		}
 		limit := 1 + random.IntN(5)
-		require.Equal(t, want[:min(limit, len(want))], server.Page(question, 0, limit), "round %d", round)
+		page, err := server.Top(t.Context(), question, 0, limit)
+		require.NoError(t, err)
+		require.Equal(t, want[:min(limit, len(want))], page.Entries, "round %d", round)
+		for i, entry := range page.Entries {
+			require.Equal(t, server.Count(entry.Post)[0], page.Counts.Views[i])
+		}
 	}
 	server.Settle()
 }
@@ -106,7 +111,7 @@ func checkStoredBoards(t *testing.T, site *Site, amounts []ranking.Amount) {
 		want := bruteForce(amounts, board.Span(), site.Catalog)
 		page, err := site.Store.Range(t.Context(), board, 900, 500)
 		require.NoError(t, err)
-		require.Equal(t, want[900:1400], page, board)
+		require.Equal(t, want[900:1400], page.Entries, board)
 		places, err := site.Store.Places(t.Context(), board, asked)
 		require.NoError(t, err)
 		for i, post := range asked {

@@ -14,7 +14,7 @@ import (
 const readAttempts = 3
 
 func (s *Store) read(ctx context.Context, script *redis.Script, board ranking.Board, args []any) *reply {
-	keys := []string{s.keys.meta(), s.keys.board(board), s.keys.inbox()}
+	keys := []string{s.keys.meta(), s.keys.board(board), s.keys.inbox(), s.keys.board(ranking.Totals())}
 	args = append([]any{s.config.Site, "latest" + strconv.Itoa(int(board.Period)+1), int64(board.Start), int64(board.Span().To)}, args...)
 	return replyOf(s.retry(ctx, script, keys, args...))
 }
@@ -50,14 +50,15 @@ func (s *Store) Scores(ctx context.Context, board ranking.Board, posts []int64) 
 }
 
 // Range implements ranking.Boards.
-func (s *Store) Range(ctx context.Context, board ranking.Board, offset, limit int) ([]ranking.Entry, error) {
+func (s *Store) Range(ctx context.Context, board ranking.Board, offset, limit int) (ranking.Window, error) {
 	if offset+limit <= deepestLeader {
-		if entries, sure, err := s.leaders(ctx, board, offset+limit); sure || err != nil {
-			return entries[min(offset, len(entries)):], err
+		if window, sure, err := s.leaders(ctx, board, offset+limit); sure || err != nil {
+			window.Entries = window.Entries[min(offset, len(window.Entries)):]
+			return window, err
 		}
 	}
 	if err := s.settleShared(ctx); err != nil {
-		return nil, err
+		return ranking.Window{}, err
 	}
 	r := s.read(ctx, s.lua.window, board, []any{offset, offset + limit - 1})
 	entries := make([]ranking.Entry, 0, len(r.values)/2)
@@ -66,7 +67,7 @@ func (s *Store) Range(ctx context.Context, board ranking.Board, offset, limit in
 			entries = append(entries, ranking.Entry{Post: r.post(name), Views: views, Rank: offset + len(entries) + 1})
 		}
 	}
-	return entries, r.err
+	return ranking.Window{Entries: entries}, r.err
 }
 
 // Places implements ranking.Boards.

@@ -61,14 +61,18 @@ func (s *Store) settleShared(ctx context.Context) error {
 }
 
 // leaders returns the first n entries of a board, unless they cannot be told without settling.
-func (s *Store) leaders(ctx context.Context, board ranking.Board, n int) (entries []ranking.Entry, sure bool, err error) {
+func (s *Store) leaders(ctx context.Context, board ranking.Board, n int) (window ranking.Window, sure bool, err error) {
 	depth := n + max(n/2, 4)
 	r := s.read(ctx, s.lua.leaders, board, []any{depth - 1})
 	behind, lowest := r.flag(), int64(0)
-	entries = make([]ranking.Entry, 0, depth)
+	entries, totals := make([]ranking.Entry, 0, depth), make(map[int64]int64, depth)
+	if window.Catalog = r.number(); window.Catalog >= 0 {
+		window.Totals = totals
+	}
 	for r.more() {
-		if name, score, waiting := r.text(), r.number(), r.number(); score > 0 {
-			entries, lowest = append(entries, ranking.Entry{Post: r.post(name), Views: score + waiting}), score
+		if name, score, waiting, total := r.text(), r.number(), r.number(), r.number(); score > 0 {
+			post := r.post(name)
+			entries, totals[post], lowest = append(entries, ranking.Entry{Post: post, Views: score + waiting}), total, score
 		}
 	}
 	if len(entries) < depth {
@@ -79,5 +83,6 @@ func (s *Store) leaders(ctx context.Context, board ranking.Board, n int) (entrie
 	for i := range entries {
 		entries[i].Rank = i + 1
 	}
-	return entries, !behind || len(entries) == n && entries[n-1].Views > lowest+mostWaiting, r.err
+	window.Entries = entries
+	return window, !behind || len(entries) == n && entries[n-1].Views > lowest+mostWaiting, r.err
 }

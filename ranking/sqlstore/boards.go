@@ -36,9 +36,9 @@ func scores(ctx context.Context, client *ent.Client, board ranking.Board, posts 
 }
 
 // Range implements ranking.Boards.
-func (s *Store) Range(ctx context.Context, board ranking.Board, offset, limit int) ([]ranking.Entry, error) {
+func (s *Store) Range(ctx context.Context, board ranking.Board, offset, limit int) (ranking.Window, error) {
 	entries, err := first(ctx, s.db.Read, board, 0, offset+limit)
-	return entries[min(offset, len(entries)):], err
+	return ranking.Window{Entries: entries[min(offset, len(entries)):]}, err
 }
 
 // first returns a board's first n posts under a tag. Each leads either by its

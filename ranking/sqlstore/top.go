@@ -24,7 +24,7 @@ func (s *Store) Top(ctx context.Context, selection ranking.Selection, limit int)
 		boards = selection.Span.Cover()
 	}
 	if len(boards) == 1 && selection.Tag == 0 {
-		return s.Range(ctx, boards[0], 0, limit)
+		return first(ctx, s.db.Read, boards[0], 0, limit)
 	}
 	err = s.db.Snapshot(ctx, func(tx *ent.Client) error {
 		entries, err = sum{tx, selection.Span, boards, selection.Tag, limit}.top(ctx)

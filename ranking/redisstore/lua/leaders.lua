@@ -1,12 +1,17 @@
 -- ARGV: 5 last index.
--- Result: {1 if the inbox may hold views for this board, then member, score, views in the inbox, ...},
---   by score. The sentinel may end it.
+-- Result: {1 if the inbox may hold views for this board, the catalog's version or -1 if there are no totals,
+--   then member, score, its views in the inbox for this board, total, ...}, by score. The sentinel may end it.
 local rows = empty and {} or redis.call('ZREVRANGE', board, '0', ARGV[5], 'WITHSCORES')
-local behind, members, waiting = awaits and redis.call('HLEN', inbox) > 1, {}, {}
+local members = {}
 for i = 1, #rows / 2 do members[i] = rows[2 * i - 1] end
-if behind and #members > 0 then waiting = redis.call('HMGET', inbox, unpack(members)) end
-local result = {behind and 1 or 0}
+local totals = redis.call('ZMSCORE', KEYS[4], '!' .. m[2], unpack(members))
+local held = redis.call('HLEN', inbox) > 1
+local waiting = held and redis.call('HMGET', inbox, '!', unpack(members)) or {}
+
+local result = {held and awaits and 1 or 0, totals[1] == '-1' and catalog or -1}
 for i = 1, #members do
-  result[3 * i - 1], result[3 * i], result[3 * i + 1] = members[i], rows[2 * i], waiting[i] or 0
+  local views = (waiting[i + 1] or 0) + 0
+  result[4 * i - 1], result[4 * i], result[4 * i + 1] = members[i], rows[2 * i], awaits and views or 0
+  result[4 * i + 2] = (totals[i + 1] or 0) + views
 end
 return result

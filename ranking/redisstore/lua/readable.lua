@@ -1,5 +1,5 @@
 -- Opens the scripts that read one board, and refuses unless it is whole.
--- KEYS: 1 meta, 2 the board, 3 inbox.
+-- KEYS: 1 meta, 2 the board, 3 inbox, 4 the all-time board.
 -- ARGV: 1 site, 2 the field of meta with the newest board of its period, 3 its first day, 4 its last.
 local board, inbox = KEYS[2], KEYS[3]
 local m = redis.call('HMGET', KEYS[1], 'site', 'epoch', 'catalog', ARGV[2])
