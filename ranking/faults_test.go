@@ -52,6 +52,27 @@ func TestQueuedViewsKeepTheirDay(t *testing.T) {
 	assert.Equal(t, []int64{3, 1}, history)
 }
 
+func TestQueuedDuplicateIsKnownInTheNextSlot(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, rankingtest.Options{Posts: 2, Window: 30 * time.Minute})
+	a, b, visit := w.serve(), w.serve(), ranking.Visit{Post: 1, Hash: 7}
+	pass := func(d time.Duration) {
+		w.Clock.Advance(d)
+		w.redis.FastForward(d)
+	}
+	b.View(2)
+	pass(29 * time.Minute)
+	a.Visit(visit)
+	pass(29 * time.Minute)
+	a.on("redis.", refuse)
+	assert.Equal(t, ranking.Queued, verdict(a.Visit(visit)))
+	pass(29 * time.Minute)
+	b.View(2)
+	a.link = nil
+	a.Settle()
+	assert.Equal(t, []int64{1}, w.Stored(1))
+}
+
 func TestFullQueueRefusesViews(t *testing.T) {
 	_, a, _ := twoServers(t)
 	a.on("redis.", refuse)

@@ -17,7 +17,7 @@ const (
 	// countsPerCall bounds the posts whose counts concurrent readers fetch together.
 	countsPerCall = 1000
 	// sharedTimeout bounds a read that several requests wait for, and none of them can cancel.
-	sharedTimeout = 5 * time.Second
+	sharedTimeout = 10 * time.Second
 )
 
 // Config holds what a Service needs.

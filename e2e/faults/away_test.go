@@ -4,6 +4,7 @@ package faults_test
 
 import (
 	"net/http"
+	"slices"
 	"strconv"
 	"testing"
 	"time"
@@ -82,6 +83,10 @@ func TestRedisRefusesWrites(t *testing.T) {
 			require.NoError(t, redis.Client().Do(t.Context(), commands.end...).Err())
 			tr.awaitCounted(round)
 			tr.assertExact()
+			for _, w := range tr.watchers {
+				// A close race needs a write to be told. A full Redis allows that one; the others leave it to SQL, as if down.
+				w.dips = slices.DeleteFunc(w.dips, func(dip wrongRead) bool { return name != "out of memory" && dip.where != "viewCount" })
+			}
 			tr.assertLive()
 			tr.assertAllAnswered()
 			tr.assertQuiet()

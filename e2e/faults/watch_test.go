@@ -28,7 +28,7 @@ type watcher struct {
 
 type wrongRead struct {
 	began, ended time.Time
-	what         string
+	where, what  string
 }
 
 func (w *watcher) look(l *load) {
@@ -45,13 +45,13 @@ func (w *watcher) look(l *load) {
 			if least[post] <= n && n <= most[post] {
 				continue
 			}
-			wrong := wrongRead{began, time.Now(), fmt.Sprintf("%s of post %d is %d, not %d to %d", where, post, n, least[post], most[post])}
+			wrong := wrongRead{began, time.Now(), where, fmt.Sprintf("%s of post %d is %d, not %d to %d", where, post, n, least[post], most[post])}
 			if n < least[post] {
 				w.dips = append(w.dips, wrong)
 			} else {
 				w.overshoots = append(w.overshoots, wrong)
 			}
-			return
+			break
 		}
 	}
 }

@@ -92,8 +92,8 @@ func (e *export) posts(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		for _, post := range posts {
-			e.post(post, totals[post.ID])
+		for i, post := range posts {
+			e.post(post, totals[i])
 		}
 		if err := e.flush(); err != nil || len(posts) < postsPerQuery {
 			return err

@@ -14,6 +14,7 @@ import (
 
 	"github.com/viewrank/viewrank/ent"
 	"github.com/viewrank/viewrank/ranking"
+	"github.com/viewrank/viewrank/ranking/sqlstore"
 )
 
 // overtakes has posts pass the leaders with few views, which a store may still be holding back from its boards.
@@ -87,6 +88,7 @@ func readsUnfolded(t *testing.T, open opener) {
 	for range 2 {
 		checkStoredBoards(t, site, amounts)
 		checkStoredSums(t, site, amounts, tag)
+		checkExport(t, site, amounts)
 		trends, err := site.Store.Trending(t.Context(), site.Clock.Now(), 0, 100)
 		require.NoError(t, err)
 		want := slices.SortedFunc(maps.Values(scores), func(a, b float64) int { return cmp.Compare(b, a) })
@@ -148,6 +150,27 @@ func checkStoredSums(t *testing.T, site *Site, amounts []ranking.Amount, tag int
 	for _, left := range append(histories, ofSite) {
 		require.Equal(t, make([]int64, span.Days()), left)
 	}
+}
+
+func checkExport(t *testing.T, site *Site, amounts []ranking.Amount) {
+	want, got := map[ranking.Amount]int64{}, map[ranking.Amount]int64{}
+	for _, a := range amounts {
+		want[ranking.Amount{Post: a.Post, Day: a.Day}] += a.Views
+	}
+	for after := (ranking.Amount{}); ; {
+		days, err := sqlstore.DaysAfter(t.Context(), site.DB.Read, after, 700)
+		require.NoError(t, err)
+		if len(days) == 0 {
+			break
+		}
+		for _, after = range days {
+			got[ranking.Amount{Post: after.Post, Day: after.Day}] += after.Views
+		}
+	}
+	require.Equal(t, want, got)
+	totals, err := sqlstore.TotalsIn(t.Context(), site.DB.Read, IDs(300))
+	require.NoError(t, err)
+	require.Equal(t, site.Stored(IDs(300)...), totals)
 }
 
 func placeOf(board []ranking.Entry, post int64) ranking.Entry {

@@ -3,6 +3,7 @@ package redisstore
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/viewrank/viewrank/ranking"
 )
@@ -14,10 +15,12 @@ import (
 const (
 	// mostWaiting is how far a post's scores may trail.
 	mostWaiting = 31
-	// inboxPosts bounds the work of settling to about a second, in steps of a few milliseconds.
+	// inboxPosts bounds the work of settling; a step takes a few milliseconds.
 	inboxPosts, postsPerSettle = 50_000, 200
 	// deepestLeader is the last place that is read without settling.
 	deepestLeader = 256
+	// settleTimeout is as long as a request may take, so that a busy Redis never gets SQL's older answer.
+	settleTimeout = 10 * time.Second
 )
 
 // settle puts on the boards every view that was in the inbox when it began.

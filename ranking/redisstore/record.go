@@ -39,8 +39,9 @@ func (s *Store) recordArgs(call *ranking.Call) (keys []string, args []any) {
 		catalog = strconv.FormatInt(call.Catalog, 10)
 	}
 	n, window := len(call.Views), s.config.DedupeWindow.Milliseconds()
-	// A slot's visits are looked at until the end of the next slot, and a view after that drops them.
-	life := 2*window + window/100
+	// A slot's visits are looked at by the views of the next slot, which may be queued
+	// for one more. A view after that drops them, or else they expire.
+	life := 3*window + window/100
 	keys, args = s.keys.all(call.Day), append(s.boardArgs(call.Epoch, call.Day, 10+3*n),
 		call.Batch, catalog, call.Writer, call.Seq, call.Views[n-1].At, life, mostWaiting, inboxPosts, n)
 	for _, view := range call.Views {
@@ -54,7 +55,7 @@ func (s *Store) recordArgs(call *ranking.Call) (keys []string, args []any) {
 	for i, view := range call.Views {
 		args[fields+i], args[fields+n+i] = visitText(view.Visit, view.At%window)
 		if slot := view.At / window; i+1 == n || call.Views[i+1].At/window != slot {
-			keys = append(keys, s.keys.visits(slot), s.keys.visits(slot-1), s.keys.visits(slot-2))
+			keys = append(keys, s.keys.visits(slot), s.keys.visits(slot-1), s.keys.visits(slot-3))
 			args = append(args, i+1)
 		}
 	}

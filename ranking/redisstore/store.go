@@ -53,7 +53,11 @@ var _ ranking.Buffer = (*Store)(nil)
 // New returns a Store on client.
 func New(client redis.UniversalClient, config Config) *Store {
 	s := &Store{client: client, config: config, keys: newKeys(config.Prefix), lua: loadScripts()}
-	s.settling = batch.New(1, func(ctx context.Context, _ []struct{}) (struct{}, error) { return struct{}{}, s.settle(ctx) })
+	s.settling = batch.New(1, func(ctx context.Context, _ []struct{}) (struct{}, error) {
+		ctx, cancel := context.WithTimeout(ctx, settleTimeout)
+		defer cancel()
+		return struct{}{}, s.settle(ctx)
+	})
 	return s
 }
 

@@ -9,9 +9,10 @@ import (
 	"github.com/viewrank/viewrank/ranking"
 )
 
-// TotalsIn returns the counts of the posts that have one, as tx sees them.
-func TotalsIn(ctx context.Context, tx *ent.Client, posts []int64) (map[int64]int64, error) {
-	return viewsByID(ctx, tx, "view_counts", posts)
+// TotalsIn returns the counts of the posts, as tx sees them.
+func TotalsIn(ctx context.Context, tx *ent.Client, posts []int64) ([]int64, error) {
+	found, err := scores(ctx, tx, ranking.Totals(), posts)
+	return found.Views, err
 }
 
 // DaysAfter returns up to limit days of posts that have views, as tx sees them,
@@ -19,8 +20,10 @@ func TotalsIn(ctx context.Context, tx *ent.Client, posts []int64) (map[int64]int
 func DaysAfter(ctx context.Context, tx *ent.Client, after ranking.Amount, limit int) ([]ranking.Amount, error) {
 	var days []ranking.Amount
 	var id, views int64
-	query := fmt.Sprintf("SELECT id, views FROM view_rollups WHERE id > %d AND id < %d AND views > 0 ORDER BY id LIMIT %d",
-		dayRollupID(after), dayRollupID(ranking.Amount{Day: ranking.LastDay + 1}), limit)
+	query := fmt.Sprintf("SELECT id, SUM(views) FROM ("+
+		"SELECT * FROM (SELECT id, views FROM view_rollups WHERE id > %[1]d AND id < %[2]d AND views > 0 ORDER BY id LIMIT %[3]d) folded UNION ALL "+
+		"SELECT day * %[4]d + id, views FROM view_pending WHERE day * %[4]d + id > %[1]d) parts GROUP BY id ORDER BY id LIMIT %[3]d",
+		dayRollupID(after), dayRollupID(ranking.Amount{Day: ranking.LastDay + 1}), limit, int64(1)<<postBits)
 	err := database.Each(ctx, tx, query, func() {
 		board, post := splitRollupID(id)
 		days = append(days, ranking.Amount{Post: post, Day: board.Start, Views: views})

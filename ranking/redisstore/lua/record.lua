@@ -1,5 +1,5 @@
 -- Counts the views of one call, once.
--- KEYS: after those of boards.lua, three per run of views in one slot: the visits of that slot and of the two before.
+-- KEYS: after those of boards.lua, three per run of views in one slot: the visits of that slot, of the one before, and of one that is over.
 -- ARGV: 10 batch, 11 catalog (empty if resent), 12 writer, 13 seq, 14 time of the last view, 15 life of visits,
 --       16 the most views of a post and 17 the most posts in the inbox, 18 n; then n members;
 --       then, with a duplicate window, n fields, n records, and the number of the last view of each run.
