@@ -2,9 +2,11 @@ package ranking_test
 
 import (
 	"slices"
+	"sync/atomic"
 	"testing"
 	"time"
 
+	resp "github.com/alicebob/miniredis/v2/server"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -215,6 +217,27 @@ func TestSlowFlusherDoesNoHarm(t *testing.T) {
 			assert.Equal(t, epoch, w.epoch())
 		})
 	}
+}
+
+func TestSlowSettlerLeavesTheNextDayAlone(t *testing.T) {
+	w, a, b := twoServers(t)
+	b.View(1)
+	var overtaken atomic.Bool
+	w.redis.Server().SetPreHook(func(_ *resp.Peer, _ string, args ...string) bool {
+		// The second step of settling is the first command to name the member.
+		if slices.Contains(args, "a1") && overtaken.CompareAndSwap(false, true) {
+			assert.NoError(t, b.Tick(t.Context()))
+			w.Clock.Advance(24 * time.Hour)
+			_, err := b.Record(t.Context(), ranking.AnyCatalog, []ranking.Visit{{Post: 1}})
+			assert.NoError(t, err)
+		}
+		return false
+	})
+	require.NoError(t, a.Tick(t.Context()))
+	a.Settle()
+	history, err := a.SiteHistory(t.Context(), ranking.Span{From: a.Today() - 1, To: a.Today()})
+	require.NoError(t, err)
+	assert.Equal(t, []int64{1, 1}, history)
 }
 
 func TestWipeCostsOnlyUnflushedViews(t *testing.T) {

@@ -38,6 +38,8 @@ func Run(t *testing.T, backend func(*testing.T) Backend) {
 		"a sum finds a post that leads on no day":     sumsPastTheLeaders,
 		"every board equals a sum of the views":       matchesBruteForce,
 		"a post overtakes with its latest views":      overtakes,
+		"a post overtakes from far behind":            overtakesFromAfar,
+		"trending adds folded and pending views":      trendsByBothParts,
 		"views count before they are folded":          readsUnfolded,
 	} {
 		t.Run(name, func(t *testing.T) {

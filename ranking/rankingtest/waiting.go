@@ -57,6 +57,30 @@ func overtakes(t *testing.T, open opener) {
 	server.Settle()
 }
 
+func overtakesFromAfar(t *testing.T, open opener) {
+	site, server := open(Options{Posts: 30})
+	for _, post := range IDs(30) {
+		site.Add(ranking.Amount{Post: post, Day: server.Today(), Views: 100 - post})
+	}
+	server.Settle()
+	server.View(slices.Repeat([]int64{30}, 30)...)
+	assert.Equal(t, Ranked(30, 100), server.Page(server.Ask(ranking.Daily, server.Today(), 0), 0, 1))
+}
+
+// trendsByBothParts has a post lead with folded and pending views, and with neither alone.
+func trendsByBothParts(t *testing.T, open opener) {
+	site, server := open(Options{Posts: 2})
+	site.Add(ranking.Amount{Post: 1, Day: server.Today(), Views: 10}, ranking.Amount{Post: 2, Day: server.Today(), Views: 6})
+	views := slices.Repeat([]ranking.View{{Post: 2, At: site.Clock.Now().UnixMilli()}}, 6)
+	_, err := site.Store.Apply(t.Context(), &ranking.Call{Writer: 1, Seq: 1, Day: server.Today(), Views: views})
+	require.NoError(t, err)
+	trends, err := site.Store.Trending(t.Context(), site.Clock.Now(), 0, 1)
+	require.NoError(t, err)
+	require.Len(t, trends, 1)
+	assert.EqualValues(t, 2, trends[0].Post)
+	assert.InDelta(t, 12, trends[0].Score, 1e-5)
+}
+
 // readsUnfolded stores more posts than a flush folds, so that the Store must answer with some views pending.
 func readsUnfolded(t *testing.T, open opener) {
 	const posts, hours = 2600, 60
