@@ -172,6 +172,16 @@ func Order(a, b Entry) int {
 	return cmp.Or(cmp.Compare(b.Views, a.Views), cmp.Compare(b.Post, a.Post))
 }
 
+// Best sorts entries, and returns a copy of the first n with their ranks.
+func Best(entries []Entry, n int) []Entry {
+	slices.SortFunc(entries, Order)
+	entries = slices.Clone(entries[:min(n, len(entries))])
+	for i := range entries {
+		entries[i].Rank = i + 1
+	}
+	return entries
+}
+
 func countAbove(sorted []Entry, entry Entry) int {
 	return sort.Search(len(sorted), func(i int) bool { return Order(sorted[i], entry) >= 0 })
 }

@@ -9,7 +9,7 @@ import (
 
 // Upkeep is the background work of a Service with a Buffer.
 type Upkeep struct {
-	// Tick checks the Buffer and flushes one batch. Run it every flush interval.
+	// Tick checks the Buffer and flushes it. Run it every flush interval.
 	Tick func(context.Context) error
 	// Reload loads the boards if they need it.
 	Reload func(context.Context) error

@@ -62,7 +62,7 @@ func (a *App) openGate(settings config.Settings, env Env) (err error) {
 		return fmt.Errorf("trusted-proxies: %w", err)
 	}
 	if settings.AdminToken == "" {
-		if settings.AdminToken, a.tokenPath, _, err = auth.AdminToken(settings.DataDir); err != nil {
+		if settings.AdminToken, a.tokenPath, err = auth.AdminToken(settings.DataDir); err != nil {
 			return fmt.Errorf("data-dir: %w", err)
 		}
 	}

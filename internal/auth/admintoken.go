@@ -11,23 +11,23 @@ import (
 )
 
 // AdminToken returns the token kept in dataDir, and generates it if there is
-// none. Servers that start together get the same one, and one of them created.
-func AdminToken(dataDir string) (token, path string, created bool, err error) {
+// none. Servers that start together get the same one.
+func AdminToken(dataDir string) (token, path string, err error) {
 	path = filepath.Join(dataDir, "admin-token")
 	content, err := os.ReadFile(path) //nolint:gosec // the operator chooses the folder
 	if errors.Is(err, fs.ErrNotExist) {
 		err = writeOnce(path, rand.Text()+"\n")
-		if created = err == nil; created || errors.Is(err, fs.ErrExist) {
+		if err == nil || errors.Is(err, fs.ErrExist) {
 			content, err = os.ReadFile(path) //nolint:gosec // as above
 		}
 	}
 	if err != nil {
-		return "", path, false, fmt.Errorf("keep the admin token in data-dir (or set admin-token): %w", err)
+		return "", path, fmt.Errorf("keep the admin token in data-dir (or set admin-token): %w", err)
 	}
 	if token = strings.TrimSpace(string(content)); token == "" {
-		return "", path, false, fmt.Errorf("%s is empty: delete it to get a new admin token", path)
+		return "", path, fmt.Errorf("%s is empty: delete it to get a new admin token", path)
 	}
-	return token, path, created, nil
+	return token, path, nil
 }
 
 // writeOnce links a finished file of mode 0600 into place, so that no reader

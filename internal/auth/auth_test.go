@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -152,24 +151,20 @@ func TestAdminTokenIsGeneratedOnce(t *testing.T) {
 	t.Parallel()
 	dir := filepath.Join(t.TempDir(), "data")
 	var (
-		wg       sync.WaitGroup
-		creators atomic.Int32
-		tokens   [16]string
+		wg     sync.WaitGroup
+		tokens [16]string
 	)
 	for i := range tokens {
 		wg.Go(func() {
-			token, _, created, err := AdminToken(dir)
+			token, _, err := AdminToken(dir)
 			assert.NoError(t, err)
-			if tokens[i] = token; created {
-				creators.Add(1)
-			}
+			tokens[i] = token
 		})
 	}
 	wg.Wait()
-	token, path, _, err := AdminToken(dir)
+	token, path, err := AdminToken(dir)
 	require.NoError(t, err)
 	require.NoError(t, Config{AdminToken: token}.validate())
-	assert.EqualValues(t, 1, creators.Load())
 	for _, other := range tokens {
 		assert.Equal(t, token, other)
 	}
@@ -178,7 +173,7 @@ func TestAdminTokenIsGeneratedOnce(t *testing.T) {
 	assert.Equal(t, os.FileMode(0o600), info.Mode())
 
 	require.NoError(t, os.WriteFile(path, nil, 0o600))
-	_, _, _, err = AdminToken(dir)
+	_, _, err = AdminToken(dir)
 	require.ErrorContains(t, err, "is empty")
 }
 

@@ -164,7 +164,7 @@ func TestBackupIsPrivateAndReplacesOnlyABackup(t *testing.T) {
 func TestBackupRefusesAPlaceWithNoSite(t *testing.T) {
 	t.Parallel()
 	p := newPlace(t)
-	assert.Contains(t, p.refuse(t, "backup", filepath.Join(t.TempDir(), "file")), "no site to back up")
+	assert.Contains(t, p.refuse(t, "backup", filepath.Join(t.TempDir(), "file")), "there is no site")
 	assert.NoDirExists(t, p.dir())
 }
 

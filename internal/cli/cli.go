@@ -47,9 +47,9 @@ type invocation struct {
 	stdout, stderr io.Writer
 }
 
-// withStores runs a command on the same stores as a server with these settings.
+// withStores runs a command on the stores of the site that these settings name.
 func (in *invocation) withStores(ctx context.Context, run func(*app.Stores) error) error {
-	stores, err := app.OpenStores(ctx, in.settings, in.env)
+	stores, err := app.OpenSite(ctx, in.settings, in.env)
 	if err != nil {
 		return err
 	}

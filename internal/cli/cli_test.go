@@ -99,7 +99,7 @@ func TestABadValueNamesItsSettingAndNoSecret(t *testing.T) {
 
 func TestAFlagOverridesItsVariable(t *testing.T) {
 	t.Setenv("VIEWRANK_REDIS_URL", "nonsense")
-	code, output := run(t, "check", "--redis-url=")
+	code, output := run(t, "import", "--create", sampleFile(t), "--redis-url=")
 	assert.Zero(t, code, output)
 }
 

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -51,7 +52,7 @@ func (c importCommand) Run(ctx context.Context, in *invocation) error {
 	if err != nil {
 		return err
 	}
-	return in.withStores(ctx, func(stores *app.Stores) error {
+	return c.withStores(ctx, in, func(stores *app.Stores) error {
 		line := in.newProgress()
 		options.Progress = func(step string, done, total int64) {
 			if total < done { // a pipe has no size
@@ -71,6 +72,27 @@ func (c importCommand) Run(ctx context.Context, in *invocation) error {
 		c.sayEffect(in, report)
 		return nil
 	})
+}
+
+// withStores lets --create begin a new site. A dry run of that gets a site that is thrown away.
+func (c importCommand) withStores(ctx context.Context, in *invocation, run func(*app.Stores) error) error {
+	err := in.withStores(ctx, run)
+	if !c.Create || !errors.Is(err, app.ErrNoSite) {
+		return err
+	}
+	settings := in.settings
+	if c.DryRun {
+		settings.DatabaseURL, settings.RedisURL = "", ""
+		if settings.DataDir, err = os.MkdirTemp("", "viewrank-dry-run-"); err != nil {
+			return err
+		}
+		defer func() { _ = os.RemoveAll(settings.DataDir) }()
+	}
+	stores, err := app.OpenStores(ctx, settings, in.env)
+	if err != nil {
+		return err
+	}
+	return errors.Join(run(stores), stores.Close())
 }
 
 func (c importCommand) options() (options importer.Options, err error) {

@@ -62,6 +62,14 @@ func migrateSQLite(ctx context.Context, db *sql.DB, path string) error {
 	}
 	defer func() { _ = lock.Close() }()
 
+	// SQLite would let every user read a new file, and gives its journal the same mode.
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600) //nolint:gosec // The operator chooses the folder.
+	if err == nil {
+		err = file.Close()
+	}
+	if err != nil && !errors.Is(err, os.ErrExist) {
+		return err
+	}
 	if err := refuseForeignTables(ctx, db, "SELECT name FROM sqlite_master WHERE type = 'table'"); err != nil {
 		return err
 	}

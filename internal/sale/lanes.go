@@ -2,7 +2,6 @@ package sale
 
 import (
 	"context"
-	"sync"
 	"time"
 
 	"github.com/viewrank/viewrank/internal/batch"
@@ -16,14 +15,7 @@ const batchSize = 500
 type lanes struct {
 	timeout time.Duration // of one call
 	call    func(ctx context.Context, id int64, requests []Order) (state, error)
-
-	mu   sync.Mutex
-	busy map[int64]*lane
-}
-
-type lane struct {
-	*batch.Group[request, state]
-	users int
+	busy    batch.Groups[int64, request, state]
 }
 
 type request struct {
@@ -32,7 +24,7 @@ type request struct {
 }
 
 func newLanes(timeout time.Duration, call func(context.Context, int64, []Order) (state, error)) *lanes {
-	return &lanes{timeout: timeout, call: call, busy: map[int64]*lane{}}
+	return &lanes{timeout: timeout, call: call}
 }
 
 // do returns the sale as the first order's reader sees it. It may outlast ctx.
@@ -41,9 +33,8 @@ func (l *lanes) do(ctx context.Context, id int64, orders ...Order) (Standing, er
 	for i, order := range orders {
 		requests[i] = request{order, ctx}
 	}
-	lane := l.enter(id)
-	defer l.leave(id, lane)
-	answer, at, err := lane.Do(ctx, requests...)
+	run := func(ctx context.Context, requests []request) (state, error) { return l.run(ctx, id, requests) }
+	answer, at, err := l.busy.Do(ctx, id, batchSize, run, requests...)
 	if err != nil {
 		return Standing{}, err
 	}
@@ -66,26 +57,6 @@ func (l *lanes) doWithin(ctx context.Context, limit time.Duration, id int64, ord
 		return standing, err
 	case <-ctx.Done():
 		return Standing{}, ctx.Err()
-	}
-}
-
-func (l *lanes) enter(id int64) *lane {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.busy[id] == nil {
-		l.busy[id] = &lane{Group: batch.New(batchSize, func(ctx context.Context, requests []request) (state, error) {
-			return l.run(ctx, id, requests)
-		})}
-	}
-	l.busy[id].users++
-	return l.busy[id]
-}
-
-func (l *lanes) leave(id int64, lane *lane) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if lane.users--; lane.users == 0 {
-		delete(l.busy, id)
 	}
 }
 

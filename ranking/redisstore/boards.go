@@ -2,7 +2,6 @@ package redisstore
 
 import (
 	"context"
-	"errors"
 	"strconv"
 
 	"github.com/redis/go-redis/v9"
@@ -10,24 +9,10 @@ import (
 	"github.com/viewrank/viewrank/ranking"
 )
 
-// readAttempts lets a read outlive a dropped connection: SQL's answer would lack the buffered views.
-const readAttempts = 3
-
 func (s *Store) read(ctx context.Context, script *redis.Script, board ranking.Board, args []any) *reply {
 	keys := []string{s.keys.meta(), s.keys.board(board), s.keys.inbox(), s.keys.board(ranking.Totals())}
 	args = append([]any{s.config.Site, "latest" + strconv.Itoa(int(board.Period)+1), int64(board.Start), int64(board.Span().To)}, args...)
 	return replyOf(s.retry(ctx, script, keys, args...))
-}
-
-// retry is for scripts that are safe to send twice. A timeout opens the client's breaker, so it is waited for once.
-func (s *Store) retry(ctx context.Context, script *redis.Script, keys []string, args ...any) (cmd *redis.Cmd) {
-	for range readAttempts {
-		cmd = s.run(ctx, script, keys, args...)
-		if err := cmd.Err(); err == nil || errors.Is(err, ranking.ErrNotApplied) {
-			break
-		}
-	}
-	return cmd
 }
 
 func members(posts []int64) []any {
@@ -81,25 +66,4 @@ func (s *Store) Places(ctx context.Context, board ranking.Board, posts []int64) 
 		places[i] = ranking.Entry{Post: post, Views: r.number(), Rank: int(r.number())}
 	}
 	return places, r.err
-}
-
-// Announce implements ranking.Buffer.
-func (s *Store) Announce(ctx context.Context, version int64) error {
-	return s.retry(ctx, s.lua.announce, []string{s.keys.meta()}, s.config.Site, version).Err()
-}
-
-// Remove implements ranking.Buffer.
-func (s *Store) Remove(ctx context.Context, today ranking.Day, posts []int64) error {
-	names := make([]string, len(posts))
-	for i, post := range posts {
-		names[i] = member(post)
-	}
-	_, err := s.client.Pipelined(ctx, func(pipe redis.Pipeliner) error {
-		pipe.HDel(ctx, s.keys.inbox(), names...)
-		for _, board := range ranking.BoardsOf(today) {
-			pipe.ZRem(ctx, s.keys.board(board), members(posts)...)
-		}
-		return nil
-	})
-	return err
 }

@@ -81,11 +81,6 @@ func (s *Store) leaders(ctx context.Context, board ranking.Board, n int) (window
 	if len(entries) < depth {
 		lowest = 0 // any other post is not on the board at all
 	}
-	slices.SortFunc(entries, ranking.Order)
-	entries = entries[:min(n, len(entries))]
-	for i := range entries {
-		entries[i].Rank = i + 1
-	}
-	window.Entries = entries
-	return window, !behind || len(entries) == n && entries[n-1].Views > lowest+mostWaiting, r.err
+	window.Entries = ranking.Best(entries, n)
+	return window, !behind || len(entries) >= n && window.Entries[n-1].Views > lowest+mostWaiting, r.err
 }

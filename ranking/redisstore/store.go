@@ -27,6 +27,8 @@ const (
 	boardGrace = 48 * time.Hour
 	// upkeepTimeout is for work on which no request waits.
 	upkeepTimeout = 2 * time.Second
+	// attempts lets a read outlive a dropped connection: SQL's answer would lack the buffered views.
+	attempts = 3
 )
 
 // Config holds a Store's settings.
@@ -123,6 +125,17 @@ func (s *Store) run(ctx context.Context, script *redis.Script, keys []string, ar
 		cmd.SetErr(fmt.Errorf("%w: redis: %w", ranking.ErrNotApplied, err))
 	case !errors.Is(err, redis.Nil):
 		cmd.SetErr(fmt.Errorf("redis: %w", err))
+	}
+	return cmd
+}
+
+// retry is for scripts that are safe to send twice. A timeout opens the client's breaker, so it is waited for once.
+func (s *Store) retry(ctx context.Context, script *redis.Script, keys []string, args ...any) (cmd *redis.Cmd) {
+	for range attempts {
+		cmd = s.run(ctx, script, keys, args...)
+		if err := cmd.Err(); err == nil || errors.Is(err, ranking.ErrNotApplied) {
+			break
+		}
 	}
 	return cmd
 }

@@ -50,17 +50,7 @@ func first(ctx context.Context, client *ent.Client, board ranking.Board, tag int
 		src.ranked(tag, n), pendingIn(board.Span(), src.besidePending()), tagged("v.id", tag), n)
 	entries, err := readEntries(ctx, client, query)
 	slices.SortFunc(entries, func(a, b ranking.Entry) int { return cmp.Or(cmp.Compare(a.Post, b.Post), ranking.Order(a, b)) })
-	return best(slices.CompactFunc(entries, func(a, b ranking.Entry) bool { return a.Post == b.Post }), n), err
-}
-
-// best sorts entries, and returns the first n with their ranks.
-func best(entries []ranking.Entry, n int) []ranking.Entry {
-	slices.SortFunc(entries, ranking.Order)
-	entries = slices.Clone(entries[:min(n, len(entries))])
-	for i := range entries {
-		entries[i].Rank = i + 1
-	}
-	return entries
+	return ranking.Best(slices.CompactFunc(entries, func(a, b ranking.Entry) bool { return a.Post == b.Post }), n), err
 }
 
 // readEntries runs a query for posts and their views, and ranks them in the order read.

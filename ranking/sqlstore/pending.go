@@ -12,8 +12,8 @@ import (
 	"github.com/viewrank/viewrank/ranking"
 )
 
-// Counted views are committed to view_pending, which has no index and a row per
-// post: that costs an eighth of its total and four rollups. Every read includes
+// Counted views are committed to view_pending, which has a row per post and no
+// secondary index: that is far cheaper than its total and four rollups. Every read includes
 // that table, so folding it into the others changes no answer, and only makes reads quicker.
 
 // foldsPerBatch is how many posts a flush folds. A quiet site thus leaves nothing

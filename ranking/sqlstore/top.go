@@ -118,7 +118,7 @@ func (s sum) among(ctx context.Context, posts []int64) ([]ranking.Entry, error) 
 			entries = append(entries, ranking.Entry{Post: post, Views: views})
 		}
 	}
-	return best(entries, s.limit), nil
+	return ranking.Best(entries, s.limit), nil
 }
 
 func (s sum) scan(ctx context.Context) ([]ranking.Entry, error) {
