@@ -74,14 +74,18 @@ func (c importCommand) Run(ctx context.Context, in *invocation) error {
 	})
 }
 
-// withStores lets --create begin a new site. A dry run of that gets a site that is thrown away.
+// withStores lets --create begin a new site. A dry run gets one that is thrown away.
 func (c importCommand) withStores(ctx context.Context, in *invocation, run func(*app.Stores) error) error {
 	err := in.withStores(ctx, run)
-	if !c.Create || !errors.Is(err, app.ErrNoSite) {
+	if !errors.Is(err, app.ErrNoSite) {
 		return err
+	}
+	if !c.Create && !c.DryRun {
+		return fmt.Errorf("%w, or pass --create to begin one", err)
 	}
 	settings := in.settings
 	if c.DryRun {
+		in.say("There is no site here yet, so every post is unknown.")
 		settings.DatabaseURL, settings.RedisURL = "", ""
 		if settings.DataDir, err = os.MkdirTemp("", "viewrank-dry-run-"); err != nil {
 			return err

@@ -24,7 +24,9 @@ func TestImportAndExport(t *testing.T) {
 	source, target := filepath.Join(dir, "in.csv"), filepath.Join(dir, "out.csv")
 	require.NoError(t, os.WriteFile(source, []byte("date,page,views\n03/04/2025,/a,1200\n03/04/2025,(not set),1\n"), 0o600))
 
-	assert.Contains(t, run(1, "import", source), `line 2: date "03/04/2025" is ambiguous: pass --date-order=dmy`)
+	assert.Contains(t, run(1, "import", source), "or pass --create to begin one")
+	assert.Contains(t, run(0, "import", source, "--date-order=dmy", "--dry-run"), "There is no site here yet")
+	assert.Contains(t, run(1, "import", source, "--create"), `line 2: date "03/04/2025" is ambiguous: pass --date-order=dmy`)
 	assert.Equal(t, `Read 2 rows: post from "page", views from "views", date from "date".
 Skipped 2 rows with 1,201 views:
   "/a": no such post (1,200 views; line 2)
