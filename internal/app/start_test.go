@@ -1,6 +1,7 @@
 package app_test
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -36,6 +37,8 @@ func TestASecondSiteOnTheSamePrefixIsRefused(t *testing.T) {
 	t.Parallel()
 	first := viewranktest.New(t)
 	first.Visitor("a").RecordView(first.CreatePost("a"))
+	// The cache shares a post in the background, and lets go of its lock last.
+	require.Eventually(t, func() bool { return !strings.Contains(first.Redis.Dump(), ":lock:") }, time.Minute, time.Millisecond)
 	before, shared := first.Redis.Dump(), viewranktest.Flags("--redis-url=redis://"+first.Redis.Addr()+"?timeout=1m")
 
 	_, err := viewranktest.Start(shared)
