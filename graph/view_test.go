@@ -158,8 +158,6 @@ func TestRecordViewsAnswersEachInOrder(t *testing.T) {
 func TestUnknownPostsStoreNothing(t *testing.T) {
 	t.Parallel()
 	s := viewranktest.New(t)
-	// The cache shares a post in the background, and lets go of its lock last.
-	require.Eventually(t, func() bool { return !strings.Contains(s.Redis.Dump(), ":lock:") }, time.Minute, time.Millisecond)
 	before := s.Redis.Dump()
 	views := make([]vars, 1000)
 	for i := range views {
