@@ -1,7 +1,6 @@
 package ranking
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,7 +10,8 @@ func (k *keeper) tick(ctx context.Context) error {
 	a, err := k.check(ctx)
 	if err != nil {
 		// If it is the Buffer that is away, the Store now answers the live boards.
-		return cmp.Or(err, k.store.Fold(ctx))
+		_ = k.store.Fold(ctx) // only makes those reads quicker
+		return err
 	}
 	if a.needsLoad() {
 		signal(k.reloadNow)

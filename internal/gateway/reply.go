@@ -35,20 +35,18 @@ type reply struct {
 
 // newReply takes over the memory of the response's data.
 func newReply(status int, response *graphql.Response) *reply {
-	if len(response.Errors) == 0 && response.Data != nil {
-		body := append(slices.Insert(response.Data, 0, []byte(`{"data":`)...), '}')
-		return &reply{status: status, body: body, hasData: true}
-	}
-	body := append(make([]byte, 0, len(response.Data)+10), '{')
+	head := append(make([]byte, 0, 16), '{')
 	var errors []byte
 	if len(response.Errors) > 0 {
 		errors, _ = json.Marshal(limit.CutErrors(response.Errors)) //nolint:errchkjson // They hold only strings and numbers.
-		body = append(append(append(body, `"errors":`...), errors...), ',')
+		head = append(append(append(head, `"errors":`...), errors...), ',')
 	}
 	if response.Data != nil {
-		body = append(append(append(body, `"data":`...), response.Data...), ',')
+		head = append(head, `"data":`...)
+	} else {
+		head = head[:len(head)-1]
 	}
-	body[len(body)-1] = '}'
+	body := append(slices.Insert(response.Data, 0, head...), '}')
 	return &reply{status, body, errors, response.Data != nil}
 }
 

@@ -26,17 +26,20 @@ func (s *Store) History(ctx context.Context, posts []int64, span ranking.Span) (
 			ids = append(ids, rollupID(ranking.Board{Period: ranking.Daily, Start: day}, post))
 		}
 	}
-	var row ranking.Amount
-	add := func() { byPost[row.Post][row.Day-span.From] += row.Views }
 	return histories, s.db.Snapshot(ctx, func(tx *ent.Client) error {
+		var id, views int64
 		for chunk := range slices.Chunk(ids, 5000) {
-			query := fmt.Sprintf("SELECT id & %d, id >> %d, views FROM view_rollups WHERE id IN (%s)", 1<<postBits-1, postBits, database.List(chunk))
-			if err := database.Each(ctx, tx, query, add, &row.Post, &row.Day, &row.Views); err != nil {
+			err := database.Each(ctx, tx, "SELECT id, views FROM view_rollups WHERE id IN ("+database.List(chunk)+")", func() {
+				board, post := splitRollupID(id)
+				byPost[post][board.Start-span.From] = views
+			}, &id, &views)
+			if err != nil {
 				return err
 			}
 		}
+		var day ranking.Day
 		query := "SELECT v.id, v.day, v.views" + pendingIn(span, "") + " AND v.id IN (" + database.List(posts) + ")"
-		return database.Each(ctx, tx, query, add, &row.Post, &row.Day, &row.Views)
+		return database.Each(ctx, tx, query, func() { byPost[id][day-span.From] += views }, &id, &day, &views)
 	})
 }
 

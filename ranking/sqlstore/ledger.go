@@ -74,12 +74,12 @@ func (s *Store) Snapshot(ctx context.Context, today ranking.Day, after int64, li
 		for i, id := range posts {
 			snapshot.Rows[i].Post, index[id] = id, i
 		}
+		from, to := posts[0], posts[len(posts)-1]
 		for period, board := range ranking.BoardsOf(today) {
 			src := sourceOf(board)
 			var id, views int64
-			first, last := posts[0], posts[len(posts)-1]
 			query := fmt.Sprintf("SELECT id - %d, views FROM %s WHERE id BETWEEN %d AND %d UNION ALL SELECT v.id, v.views%s AND v.id BETWEEN %d AND %d",
-				src.base, src.table, src.base+first, src.base+last, pendingIn(board.Span(), ""), first, last)
+				src.base, src.table, src.base+from, src.base+to, pendingIn(board.Span(), ""), from, to)
 			err := database.Each(ctx, tx, query, func() {
 				if i, exists := index[id]; exists {
 					snapshot.Rows[i].Views[period] += views

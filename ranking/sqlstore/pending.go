@@ -24,12 +24,10 @@ const foldsPerBatch = 1000
 func (s *Store) addPending(ctx context.Context, tx *ent.Client, amounts []ranking.Amount, at time.Time) error {
 	added := s.timeAll(amounts, at)
 	slices.SortFunc(added, func(a, b timed) int { return cmp.Or(cmp.Compare(a.Post, b.Post), cmp.Compare(a.Day, b.Day)) })
-	for len(added) > 0 {
-		n := min(rowsPerStatement, len(added))
-		if err := s.addPendingPart(ctx, tx, added[:n]); err != nil {
+	for part := range slices.Chunk(added, rowsPerStatement) {
+		if err := s.addPendingPart(ctx, tx, part); err != nil {
 			return err
 		}
-		added = added[n:]
 	}
 	return nil
 }

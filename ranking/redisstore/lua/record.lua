@@ -47,7 +47,7 @@ if not verdicts then
   verdicts = table.concat(marks)
   call('HSET', meta, writer, ARGV[14] .. ':' .. ARGV[13] .. ':' .. verdicts, 'open_at', ARGV[14])
   for i = 1, 4 do
-    if m[i] ~= ARGV[2 * i] and ARGV[2 * i + 1] ~= '0' and upcoming(i, m[i]) then begin_period(i, COMPLETE) end
+    if ARGV[2 * i + 1] ~= '0' and upcoming(i, m[i]) then begin_period(i, COMPLETE) end
   end
 end
 
