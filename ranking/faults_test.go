@@ -82,7 +82,7 @@ func TestFullQueueRefusesViews(t *testing.T) {
 	for range 1000 {
 		a.Visit(visits...)
 	}
-	_, err := a.Record(t.Context(), ranking.AnyCatalog, visits[:1])
+	_, err := a.Record(t.Context(), ranking.AnyCatalog, visits[:1], nil)
 	assert.Equal(t, problem.Unavailable, problem.CodeOf(err))
 	assert.EqualValues(t, 1_000_000, a.Stats().Queued)
 }
@@ -155,7 +155,7 @@ func TestGracefulStopKeepsQueuedViews(t *testing.T) {
 			a.View(1) // in doubt
 			a.View(2) // never sent
 			require.NoError(t, a.Stop(t.Context()))
-			_, err := a.Record(t.Context(), ranking.AnyCatalog, []ranking.Visit{{Post: 3}})
+			_, err := a.Record(t.Context(), ranking.AnyCatalog, []ranking.Visit{{Post: 3}}, nil)
 			assert.Equal(t, problem.Unavailable, problem.CodeOf(err))
 
 			b.Settle()
@@ -228,7 +228,7 @@ func TestSlowSettlerLeavesTheNextDayAlone(t *testing.T) {
 		if slices.Contains(args, "a1") && overtaken.CompareAndSwap(false, true) {
 			assert.NoError(t, b.Tick(t.Context()))
 			w.Clock.Advance(24 * time.Hour)
-			_, err := b.Record(t.Context(), ranking.AnyCatalog, []ranking.Visit{{Post: 1}})
+			_, err := b.Record(t.Context(), ranking.AnyCatalog, []ranking.Visit{{Post: 1}}, nil)
 			assert.NoError(t, err)
 		}
 		return false

@@ -10,6 +10,7 @@ import (
 
 	"github.com/viewrank/viewrank/internal/batch"
 	"github.com/viewrank/viewrank/internal/problem"
+	"github.com/viewrank/viewrank/internal/ratelimit"
 )
 
 const (
@@ -20,6 +21,9 @@ const (
 	// attempts is how often a call is sent at once when its reply is lost.
 	attempts = 3
 )
+
+// ErrRefused is the error of views whose ticket the rate limit refused.
+var ErrRefused = problem.New(problem.RateLimited, "too many requests")
 
 // Verdict says what became of a view.
 type Verdict uint8
@@ -43,6 +47,7 @@ type arrival struct {
 	View
 	day     Day
 	catalog int64
+	ticket  *ratelimit.Ticket
 }
 
 type queued struct {
@@ -120,17 +125,19 @@ func (r *recorder) sendDay(ctx context.Context, arrivals []arrival, outcomes []O
 
 func (r *recorder) sendCall(ctx context.Context, arrivals []arrival, outcomes []Outcome, room bool) {
 	for {
-		call := &Call{Day: arrivals[0].day, Catalog: AnyCatalog, Views: make([]View, 0, len(arrivals))}
-		for i, a := range arrivals {
-			if outcomes[i].err == nil {
-				call.Views = append(call.Views, a.View)
-				call.Catalog = min(call.Catalog, a.catalog)
-			}
-		}
+		call := newCall(arrivals, outcomes)
 		if len(call.Views) == 0 {
 			return
 		}
 		receipt, err := r.deliver(ctx, call)
+		if err == nil {
+			call.Tickets.Waive(ctx)
+			settle(call, receipt, outcomes)
+			return
+		}
+		if allowed := call.Tickets.Decide(ctx); !allowed || errors.Is(err, ErrUnpaid) {
+			continue
+		}
 		if stale, ok := errors.AsType[*StaleError](err); ok {
 			for i, a := range arrivals {
 				if a.catalog < stale.Version {
@@ -139,13 +146,28 @@ func (r *recorder) sendCall(ctx context.Context, arrivals []arrival, outcomes []
 			}
 			continue
 		}
-		if err != nil {
-			r.hold(call, outcomes, room)
-		} else {
-			settle(call, receipt, outcomes)
-		}
+		r.hold(call, outcomes, room)
 		return
 	}
+}
+
+// newCall takes the arrivals that have not failed, and fails those whose tickets are refused.
+func newCall(arrivals []arrival, outcomes []Outcome) *Call {
+	call := &Call{Day: arrivals[0].day, Catalog: AnyCatalog, Views: make([]View, 0, len(arrivals))}
+	for i, a := range arrivals {
+		if a.ticket.Refused() {
+			outcomes[i].err = ErrRefused
+		}
+		if outcomes[i].err != nil {
+			continue
+		}
+		call.Views = append(call.Views, a.View)
+		call.Catalog = min(call.Catalog, a.catalog)
+		if a.ticket.Pending() && (i == 0 || a.ticket != arrivals[i-1].ticket) {
+			call.Tickets = append(call.Tickets, a.ticket)
+		}
+	}
+	return call
 }
 
 // settle fills in the outcomes of the views that were in the call. It counts
@@ -223,7 +245,8 @@ func (r *recorder) apply(ctx context.Context, call *Call) (receipt Receipt, err 
 		if errors.Is(err, ErrNotApplied) {
 			break
 		}
-		r.doubt, call.Resent = call, true
+		call.Tickets.Waive(ctx)
+		r.doubt, call.Resent, call.Tickets = call, true, nil
 		if errors.Is(err, context.DeadlineExceeded) {
 			break
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/viewrank/viewrank/internal/batch"
 	"github.com/viewrank/viewrank/internal/cache"
+	"github.com/viewrank/viewrank/internal/ratelimit"
 )
 
 const (
@@ -81,8 +82,9 @@ type Visit struct {
 }
 
 // Record counts visits to posts that were published at the given catalog version.
-// It returns a StaleError if the catalog has moved on. After any error, none is counted.
-func (s *Service) Record(ctx context.Context, catalog int64, visits []Visit) ([]Outcome, error) {
+// It returns a StaleError if the catalog has moved on, and ErrRefused if the ticket, which
+// may be nil, is refused. After any error, none is counted.
+func (s *Service) Record(ctx context.Context, catalog int64, visits []Visit, ticket *ratelimit.Ticket) ([]Outcome, error) {
 	if len(visits) == 0 {
 		return nil, nil
 	}
@@ -90,7 +92,7 @@ func (s *Service) Record(ctx context.Context, catalog int64, visits []Visit) ([]
 	at, day := now.UnixMilli(), DayOf(now.In(s.zone))
 	arrivals := make([]arrival, len(visits))
 	for i, visit := range visits {
-		arrivals[i] = arrival{View{visit.Post, visit.Hash, at}, day, catalog}
+		arrivals[i] = arrival{View{visit.Post, visit.Hash, at}, day, catalog, ticket}
 	}
 	return s.recorder.record(ctx, arrivals)
 }

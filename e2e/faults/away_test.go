@@ -18,7 +18,7 @@ import (
 
 func TestRedisHung(t *testing.T) {
 	t.Parallel()
-	tr, redis := onRedis(t, 2, countEveryView, "--rate-limit=1000000/1m")
+	tr, redis := onRedis(t, 2, countEveryView)
 	tr.startLoad()
 	tr.awaitFlushes(5)
 

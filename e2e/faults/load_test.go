@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -78,13 +79,18 @@ func (l *load) enter(heading *counts, post int) {
 }
 
 // query sends an operation, and keeps the longest wait.
-func (l *load) query(server *site.Server, query string, vars site.Vars, into any) error {
+func (l *load) query(client *site.Client, query string, vars site.Vars, into any) error {
 	began := time.Now()
-	err := server.Admin().Query(context.Background(), query, vars, into)
+	err := client.Query(context.Background(), query, vars, into)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.slowest = max(l.slowest, time.Since(began))
 	return err
+}
+
+// stranger is a client with an address of its own, whose charge goes to Redis with its request.
+func stranger(server *site.Server) *site.Client {
+	return &site.Client{URL: server.URL(), Header: http.Header{"X-Forwarded-For": {fmt.Sprintf("2001:db8:%x:%x::", rand.IntN(1<<16), rand.IntN(1<<16))}}}
 }
 
 type view struct {
@@ -135,11 +141,11 @@ func (l *load) record(server *site.Server, views []view) ([]string, error) {
 		RecordViews []result
 	}
 	if len(views) == 1 {
-		err := l.query(server, `mutation($id: ID, $visitor: String) { recordView(postId: $id, visitor: $visitor) { status } }`,
+		err := l.query(stranger(server), `mutation($id: ID, $visitor: String) { recordView(postId: $id, visitor: $visitor) { status } }`,
 			site.Vars{"id": views[0].PostID, "visitor": views[0].Reader}, &data)
 		return []string{data.RecordView.Status}, err
 	}
-	err := l.query(server, `mutation($views: [ViewInput!]!) { recordViews(views: $views) { status } }`, site.Vars{"views": views}, &data)
+	err := l.query(server.Admin(), `mutation($views: [ViewInput!]!) { recordViews(views: $views) { status } }`, site.Vars{"views": views}, &data)
 	var statuses []string
 	for _, r := range data.RecordViews {
 		statuses = append(statuses, r.Status)
@@ -171,7 +177,7 @@ func (l *load) read(server *site.Server) (reading, error) {
 		Day, Week, Month, Year board
 		AllTime                board `json:"ALL_TIME"`
 	}
-	if err := l.query(server, query+" }", nil, &data); err != nil {
+	if err := l.query(stranger(server), query+" }", nil, &data); err != nil {
 		return nil, err
 	}
 	var shown counts

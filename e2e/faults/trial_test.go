@@ -48,7 +48,7 @@ func newTrial(t *testing.T, stores site.Options, servers int, flags ...string) *
 	t.Helper()
 	// It is about noon in this zone, so no board ends during the test.
 	zone := fmt.Sprintf("--timezone=Etc/GMT%+d", time.Now().UTC().Hour()-12)
-	stores.Flags = []string{zone, "--flush-interval=100ms", "--dedupe-window=8760h", "--log-format=json"}
+	stores.Flags = []string{zone, "--flush-interval=100ms", "--dedupe-window=8760h", "--rate-limit=1000000/1m", "--log-format=json"}
 	tr := &trial{site: site.New(t, stores), buffered: stores.RedisURL != "", stopLoad: func() {}}
 	for range servers {
 		tr.servers = append(tr.servers, tr.site.Start(flags...))

@@ -14,6 +14,7 @@ const tooMuch = MaxCost + 1
 // plan prices one validated operation. A field that @skip may drop counts in full.
 type plan struct {
 	roots     []term
+	onlyField string // the name of the root field, if there is just one
 	fields    int
 	variable  bool // whether a variable sizes any list
 	fixedCost int  // the cost, if none does
@@ -33,7 +34,13 @@ type sizer func(variables map[string]any) int
 
 func newPlan(schema *ast.Schema, doc *ast.QueryDocument, operation *ast.OperationDefinition) *plan {
 	p := &plan{}
-	p.roots = p.terms(schema, newExpansion(doc).expand(operation.SelectionSet))
+	root := newExpansion(doc).expand(operation.SelectionSet)
+	p.roots = p.terms(schema, root)
+	for _, s := range root.children {
+		if len(root.children) == 1 {
+			p.onlyField = s.field.Name
+		}
+	}
 	p.fixedCost = sum(p.roots, 0, nil)
 	return p
 }

@@ -143,6 +143,9 @@ func (g *Guard) Charge(op *graphql.OperationContext) int {
 	return 1 + min(g.Cost(op), MaxCost)/costPerCharge
 }
 
+// OnlyField returns the name of a valid operation's root field, or "" if it has several.
+func (g *Guard) OnlyField(op *graphql.OperationContext) string { return g.plan(op).onlyField }
+
 func (g *Guard) plan(op *graphql.OperationContext) *plan {
 	if entry, ok := g.documents.Get(op.RawQuery); ok {
 		return entry.plans[op.Operation.Name]

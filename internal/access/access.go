@@ -21,6 +21,8 @@ type Client struct {
 	Network   netip.Addr // its address, or for IPv6 its /64
 	UserAgent string
 	Prefetch  bool
+	// Ticket is set within Gate.During, while the request may yet be refused.
+	Ticket *ratelimit.Ticket
 }
 
 // Trusted reports whether the client has the admin or the server token.
@@ -79,7 +81,23 @@ func (g *Gate) Charge(ctx context.Context, client *Client, operations int, heade
 	if client.Trusted() {
 		return nil
 	}
-	decision := g.Limiter.Take(ctx, client.Network, operations)
+	return report(g.Limiter.Take(ctx, client.Network, operations), operations, header)
+}
+
+// During is Charge of one operation, with the request's work done meanwhile where that saves a round
+// trip. The work may change nothing but by counting a view. After an error, its result is void.
+func (g *Gate) During(ctx context.Context, client *Client, header http.Header, work func()) error {
+	if client.Trusted() {
+		work()
+		return nil
+	}
+	return report(g.Limiter.During(ctx, client.Network, func(ticket *ratelimit.Ticket) {
+		client.Ticket = ticket
+		work()
+	}), 1, header)
+}
+
+func report(decision ratelimit.Decision, operations int, header http.Header) error {
 	if header != nil {
 		decision.SetHeaders(header)
 	}

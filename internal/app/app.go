@@ -15,7 +15,6 @@ import (
 	"github.com/viewrank/viewrank/internal/config"
 	"github.com/viewrank/viewrank/internal/database"
 	"github.com/viewrank/viewrank/internal/gateway"
-	"github.com/viewrank/viewrank/internal/ratelimit"
 	"github.com/viewrank/viewrank/internal/sale"
 	"github.com/viewrank/viewrank/internal/view"
 	"github.com/viewrank/viewrank/internal/watch"
@@ -74,10 +73,7 @@ func (a *App) openGate(settings config.Settings, env Env) (err error) {
 }
 
 func (a *App) assemble(ctx context.Context) (err error) {
-	a.gate.Limiter = ratelimit.New(ratelimit.Config{
-		Limit: a.Settings.RateLimit, Algorithm: a.Settings.RateAlgorithm,
-		Redis: a.Redis, Prefix: a.Prefix(), Secret: a.site.Secret, Clock: a.Clock, Log: a.Log,
-	})
+	a.gate.Limiter = a.limiter
 	a.services = graph.Services{
 		Posts:    a.Posts,
 		Counter:  a.Counter,

@@ -3,6 +3,7 @@ package gateway_test
 import (
 	"net/http"
 	"strconv"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -47,6 +48,50 @@ func TestEveryOperationIsCharged(t *testing.T) {
 			assert.Contains(t, open(t, s, s.Admin().Header, views).next(), `"v99":{"viewCount":200}`, "the admin is exempt")
 		})
 	}
+}
+
+func TestALimitUsedUpOnOneServerHoldsOnAnother(t *testing.T) {
+	t.Parallel()
+	s := viewranktest.New(t, viewranktest.Flags("--rate-limit=64/1m", "--dedupe-window=0"))
+	id, peer := s.CreatePost("A"), s.Peer(t)
+	requests := map[string]func(http.Header) *http.Request{
+		"query": func(h http.Header) *http.Request { return post(t, peer, h, body("{ post(id: 1) { title } }")) },
+		"recordView": func(h http.Header) *http.Request {
+			return post(t, peer, h, body("mutation { recordView(postId: 1) { status } }"))
+		},
+		"unknown": func(h http.Header) *http.Request {
+			return post(t, peer, h, body("mutation { recordView(postId: 9) { status } }"))
+		},
+		"beacon": func(h http.Header) *http.Request {
+			return newRequest(t, http.MethodPost, peer.URL+"/beacon", h, "postId=1")
+		},
+		"badge": func(h http.Header) *http.Request {
+			return newRequest(t, http.MethodGet, peer.URL+"/badge.svg?postId=1", h, "")
+		},
+		"comment": func(h http.Header) *http.Request {
+			h.Set("Authorization", s.Reader("7", "Reader").Header.Get("Authorization"))
+			return post(t, peer, h, body(`mutation { recordView: addComment(postId: 1, body: "Hello") { id } }`))
+		},
+	}
+	for name := range requests {
+		s.Visitor(name).Must("mutation {"+numbered(64, "v#: recordView(postId: 9) { status }")+"}", nil, nil)
+	}
+	// They are sent at once, so that refused views share calls with allowed ones.
+	var wg sync.WaitGroup
+	for name, request := range requests {
+		for visitor, want := range map[string]int{name: http.StatusTooManyRequests, "another " + name: http.StatusOK} {
+			r := request(s.Visitor(visitor).Header)
+			wg.Go(func() {
+				a := do(t, r)
+				assert.Equal(t, want, a.Status, visitor)
+				assert.Equal(t, want == http.StatusOK, a.Header.Get("RateLimit-Remaining") == "63", visitor)
+			})
+		}
+	}
+	wg.Wait()
+	s.Flush()
+	assert.EqualValues(t, 2, s.StoredViews(id))
+	assert.JSONEq(t, `{"post":{"comments":{"totalCount":1}}}`, s.Admin().Must("{ post(id: 1) { comments { totalCount } } }", nil, nil))
 }
 
 func TestWrongTokensAreCharged(t *testing.T) {

@@ -1,7 +1,7 @@
 // Package gateway serves GraphQL over HTTP, server-sent events and WebSockets.
 //
-// Every operation is charged to the rate limit before anything runs, also when its
-// token or its document is wrong. Identical anonymous queries share one execution,
+// Every operation is charged to the rate limit before it changes anything or is answered,
+// also when its token or its document is wrong. Identical anonymous queries share one execution,
 // and join only one that has not started, so no answer is older than its request.
 // Identical anonymous subscriptions share the execution of each event after their first.
 package gateway
@@ -114,8 +114,11 @@ func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // answer returns nil if it has answered with a stream.
 func (g *Gateway) answer(ctx context.Context, w http.ResponseWriter, r *http.Request, client *access.Client) *reply {
 	request, unread := readRequest(w, r, client.Trusted())
-	op, refused := g.admit(ctx, &request, unread, w.Header())
-	switch {
+	op, invalid := g.prepare(ctx, &request, unread)
+	if invalid == nil && g.mayRunAhead(op, r.Method) {
+		return g.runAhead(ctx, request.raw, op, w.Header())
+	}
+	switch refused := g.admit(ctx, op, invalid, w.Header()); {
 	case refused != nil:
 		return refused
 	case op.Operation.Operation == ast.Mutation && r.Method != http.MethodPost:
@@ -129,34 +132,53 @@ func (g *Gateway) answer(ctx context.Context, w http.ResponseWriter, r *http.Req
 	return g.streamEvents(ctx, w, op, len(request.raw))
 }
 
-// admit checks a request and charges it, whatever its transport. It returns the operation, or the reply that refuses it.
-func (g *Gateway) admit(ctx context.Context, request *request, unread *refusal, header http.Header) (*graphql.OperationContext, *reply) {
-	var (
-		op      *graphql.OperationContext
-		invalid gqlerror.List
-	)
-	if unread == nil {
-		op, invalid = g.prepare(ctx, &request.params)
-	}
-	switch err := g.gate.Charge(ctx, access.From(ctx), g.guard.Charge(op), header); {
-	case err != nil:
-		return nil, g.refuseProblem(ctx, err)
-	case unread != nil:
+// prepare returns a request's operation, or the reply that says what is wrong with it. The
+// operation may then be nil. Like execute it recovers, since on a stream it runs where net/http would not.
+func (g *Gateway) prepare(ctx context.Context, request *request, unread *refusal) (op *graphql.OperationContext, invalid *reply) {
+	if unread != nil {
 		return nil, g.refuse(ctx, unread.status, unread.err)
-	case invalid != nil:
-		return nil, newReply(statusOfInvalid, g.exec.DispatchError(graphql.WithOperationContext(ctx, op), limit.CutErrors(invalid)))
 	}
-	return op, nil
-}
-
-// prepare and execute recover, since on a stream they run where net/http would not.
-func (g *Gateway) prepare(ctx context.Context, params *graphql.RawParams) (op *graphql.OperationContext, invalid gqlerror.List) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			op, invalid = &graphql.OperationContext{}, gqlerror.List{gqlerror.Wrap(g.exec.PresentRecoveredError(ctx, cause))}
+			op, invalid = nil, g.refuse(ctx, statusOfInvalid, g.exec.PresentRecoveredError(ctx, cause))
 		}
 	}()
-	return g.exec.CreateOperationContext(ctx, params)
+	op, errs := g.exec.CreateOperationContext(ctx, &request.params)
+	if errs != nil {
+		invalid = newReply(statusOfInvalid, g.exec.DispatchError(graphql.WithOperationContext(ctx, op), limit.CutErrors(errs)))
+	}
+	return op, invalid
+}
+
+// admit charges a prepared request, whatever its transport, and returns the reply that refuses it, if any.
+func (g *Gateway) admit(ctx context.Context, op *graphql.OperationContext, invalid *reply, header http.Header) *reply {
+	if err := g.gate.Charge(ctx, access.From(ctx), g.guard.Charge(op), header); err != nil {
+		return g.refuseProblem(ctx, err)
+	}
+	return invalid
+}
+
+// mayRunAhead reports an operation that costs one, and changes nothing but by counting a view.
+func (g *Gateway) mayRunAhead(op *graphql.OperationContext, method string) bool {
+	if op.Operation.Operation == ast.Mutation {
+		return method == http.MethodPost && g.guard.OnlyField(op) == "recordView"
+	}
+	return op.Operation.Operation == ast.Query && g.guard.Charge(op) == 1
+}
+
+// runAhead is admit and run at once, so that both can share a round trip to Redis.
+func (g *Gateway) runAhead(ctx context.Context, raw []byte, op *graphql.OperationContext, header http.Header) (answer *reply) {
+	client := access.From(ctx)
+	err := g.gate.During(ctx, client, header, func() {
+		if op.Operation.Operation == ast.Query {
+			client.Ticket.Queue()
+		}
+		answer = g.run(ctx, raw, op)
+	})
+	if err != nil {
+		return g.refuseProblem(ctx, err)
+	}
+	return answer
 }
 
 // run answers a query or a mutation. ctx must not be cancellable.

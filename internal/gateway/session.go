@@ -212,8 +212,8 @@ func (s *session) subscribe(ctx context.Context, m message) *violation {
 func (s *session) start(ctx context.Context, started *operation, payload []byte) {
 	g, lasting := s.gateway, context.WithoutCancel(ctx)
 	request, unread := decodeRequest("the payload", payload)
-	op, refused := g.admit(lasting, &request, unread, nil)
-	if refused != nil {
+	op, invalid := g.prepare(lasting, &request, unread)
+	if refused := g.admit(lasting, op, invalid, nil); refused != nil {
 		s.finish(started, refused)
 		return
 	}

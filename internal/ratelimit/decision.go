@@ -14,6 +14,10 @@ type Decision struct {
 	Reset, RetryAfter time.Duration
 }
 
+// slight reports an allowed client that has used no more than a 32nd of its limit. Such a one
+// is left to Redis alone: that is nearly every client, and it is far from being refused.
+func (d Decision) slight() bool { return d.Allowed && d.Limit-d.Remaining <= d.Limit/32 }
+
 // SetHeaders sets RateLimit-Limit, RateLimit-Remaining and RateLimit-Reset, and Retry-After on a refusal.
 func (d Decision) SetHeaders(h http.Header) {
 	if d.Limit == 0 {

@@ -13,6 +13,7 @@ type local struct {
 	mu                sync.Mutex
 	window            int64
 	current, previous map[clientID]usage
+	ahead             map[clientID]struct{} // have a request that runs before its charge is judged
 }
 
 // peek decides without charging.
@@ -31,6 +32,25 @@ func (l *local) take(id clientID, now moment, cost int64) Decision {
 	u, d := l.rule.take(l.get(id), now.elapsed, cost)
 	l.set(id, u)
 	return d
+}
+
+// goAhead reports whether a request of the client may run before its charge is judged. If so, call caughtUp after it.
+func (l *local) goAhead(id clientID, now moment) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	now = l.advance(now)
+	_, d := l.rule.take(l.get(id), now.elapsed, 1)
+	if _, taken := l.ahead[id]; taken || !d.slight() {
+		return false
+	}
+	l.ahead[id] = struct{}{}
+	return true
+}
+
+func (l *local) caughtUp(id clientID) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	delete(l.ahead, id)
 }
 
 // learn records what Redis said of a window. Answers may arrive in any order.

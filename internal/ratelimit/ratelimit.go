@@ -6,6 +6,9 @@
 // A server refuses by itself only on usage that it has seen, which never falls.
 // Without Redis each process keeps the limit alone, from the usage it last saw.
 //
+// A request may run while it is charged, but is neither answered nor counted
+// until it is allowed; see [Limiter.During].
+//
 // A refusal is not charged. Clients are kept as keyed hashes, in bounded
 // numbers, for at most three windows in Redis.
 package ratelimit
@@ -27,8 +30,8 @@ type Config struct {
 	Limit     Limit
 	Algorithm Algorithm
 	Redis     redis.UniversalClient // nil limits per process; it must bound its own calls and never retry
-	Prefix    string
-	Secret    []byte // keys the hash of an address
+	Prefix    string                // starts each key; it holds the hash tag of the scripts that charges go with
+	Secret    []byte                // keys the hash of an address
 	Clock     clockwork.Clock
 	Log       *slog.Logger
 }
@@ -42,10 +45,6 @@ type Limiter struct {
 	shared *shared // nil without Redis
 }
 
-// A client that has used no more than one in slightUse of its limit is left to
-// Redis alone. That is nearly every client, and it is far from being refused.
-const slightUse = 32
-
 // clientID is half of an encrypted address: a keyed hash that costs one AES block.
 type clientID [8]byte
 
@@ -54,8 +53,8 @@ func New(config Config) *Limiter {
 	r := rule{config.Algorithm, int64(config.Limit.Count), config.Limit.Window.Milliseconds()}
 	key := sha256.Sum256(append([]byte("rate limit:"), config.Secret...))
 	hash, _ := aes.NewCipher(key[:]) // fails only on a key of another length
-	l := &Limiter{rule: r, clock: config.Clock, hash: hash, local: local{rule: r, current: map[clientID]usage{}}}
-	if config.Redis != nil {
+	l := &Limiter{rule: r, clock: config.Clock, hash: hash, local: local{rule: r, current: map[clientID]usage{}, ahead: map[clientID]struct{}{}}}
+	if config.Redis != nil && !config.Limit.Off() {
 		l.shared = newShared(config, r)
 	}
 	return l
@@ -66,26 +65,44 @@ func (l *Limiter) Take(ctx context.Context, client netip.Addr, cost int) Decisio
 	if l.rule.count == 0 {
 		return Decision{Allowed: true}
 	}
-	block := client.As16()
-	l.hash.Encrypt(block[:], block[:])
-	c := charge{clientID(block[:]), int64(max(cost, 1))}
+	c := charge{l.identify(client), int64(max(cost, 1))}
+	if l.shared == nil {
+		return l.local.take(c.id, l.now(), c.cost)
+	}
+	if d := l.local.peek(c.id, l.now(), c.cost); !d.Allowed {
+		return d
+	}
+	t := Ticket{limiter: l, charge: c}
+	t.Decide(ctx)
+	return t.decision
+}
 
+// During charges one operation, and calls work unless that is refused first. Where Redis
+// is to judge the charge, work gets its Ticket, and must change nothing unless that is allowed.
+//
+// Only one request of a client runs ahead of its charge, and only while this server knows
+// of little use by it. So a client that is past its limit causes next to no work.
+func (l *Limiter) During(ctx context.Context, client netip.Addr, work func(*Ticket)) Decision {
 	if l.shared != nil {
-		if d := l.local.peek(c.id, l.now(), c.cost); !d.Allowed {
-			return d
-		}
-		if before, at, ok := l.shared.take(ctx, c); ok {
-			after, d := l.rule.take(before, at.elapsed, c.cost)
-			if d.Limit-d.Remaining > d.Limit/slightUse {
-				l.local.learn(c.id, at.window, after)
-			}
-			return d
-		}
-		if ctx.Err() != nil {
-			return Decision{Limit: int(l.rule.count)} // Redis may yet refuse it, and nobody is waiting
+		if id, now := l.identify(client), l.clock.Now(); !l.shared.paused(now) && l.local.goAhead(id, l.rule.at(now)) {
+			defer l.local.caughtUp(id)
+			t := &Ticket{limiter: l, charge: charge{id, 1}}
+			work(t)
+			t.Decide(ctx)
+			return t.decision
 		}
 	}
-	return l.local.take(c.id, l.now(), c.cost)
+	d := l.Take(ctx, client, 1)
+	if d.Allowed {
+		work(nil)
+	}
+	return d
+}
+
+func (l *Limiter) identify(client netip.Addr) clientID {
+	block := client.As16()
+	l.hash.Encrypt(block[:], block[:])
+	return clientID(block[:])
 }
 
 func (l *Limiter) now() moment { return l.rule.at(l.clock.Now()) }

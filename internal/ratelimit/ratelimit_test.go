@@ -29,7 +29,7 @@ type site struct {
 func newConfig(algorithm Algorithm, clock clockwork.Clock, client redis.UniversalClient) Config {
 	return Config{
 		Limit: Limit{limit, time.Minute}, Algorithm: algorithm, Redis: client,
-		Prefix: "site", Secret: []byte("secret"), Clock: clock, Log: slog.New(slog.DiscardHandler),
+		Prefix: "site:{site}:", Secret: []byte("secret"), Clock: clock, Log: slog.New(slog.DiscardHandler),
 	}
 }
 
@@ -154,14 +154,13 @@ func TestOneCallCostsTheSameCommandsForAnyNumberOfClients(t *testing.T) {
 	s := newSite(t, TokenBucket)
 	l := New(s.config)
 	l.Take(t.Context(), address(1), 1)
-	charges := make([]charge, maxCharges)
-	for i := range charges {
-		charges[i] = charge{clientID{byte(i), byte(i >> 8)}, 1}
+	tickets := make(Tickets, maxCharges)
+	for i := range tickets {
+		tickets[i] = &Ticket{limiter: l, charge: charge{clientID{byte(i), byte(i >> 8)}, 1}}
 	}
 	commands := s.redis.CommandCount()
-	_, err := l.shared.run(t.Context(), charges)
-	require.NoError(t, err)
-	assert.Equal(t, 6, s.redis.CommandCount()-commands)
+	require.True(t, tickets.Decide(t.Context()))
+	assert.Equal(t, 4, s.redis.CommandCount()-commands)
 }
 
 func TestRedisFailsAndReturns(t *testing.T) {
@@ -194,10 +193,10 @@ func TestRedisHoldsLittleAndNoAddress(t *testing.T) {
 	}
 	require.Len(t, s.redis.Keys(), 2)
 	for _, key := range s.redis.Keys() {
-		assert.Regexp(t, `^site:\{rate\}:`, key)
+		assert.Regexp(t, `^site:\{site\}:rate:`, key)
 		fields, err := s.redis.HKeys(key)
 		require.NoError(t, err)
-		assert.Len(t, fields, 3, "the window, and one address under two secrets")
+		assert.Len(t, fields, 4, "the window, the pass, and one address under two secrets")
 	}
 	s.redis.FastForward(3 * time.Minute)
 	assert.Empty(t, s.redis.Keys())
@@ -213,7 +212,7 @@ func TestClientsBeyondRedisRoomAreLimitedLocally(t *testing.T) {
 	}
 	fields, err := s.redis.HKeys(l.shared.keys[0])
 	require.NoError(t, err)
-	assert.Len(t, fields, 3)
+	assert.Len(t, fields, 4)
 }
 
 func TestLocalMemoryIsBounded(t *testing.T) {

@@ -3,8 +3,11 @@ package ratelimit
 import (
 	"context"
 	_ "embed"
-	"errors"
 	"log/slog"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -12,10 +15,11 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/viewrank/viewrank/internal/batch"
+	"github.com/viewrank/viewrank/internal/redisconn"
 )
 
 const (
-	maxCharges       = 500     // in one call: Lua's unpack fails at a few thousand values
+	maxCharges       = 512     // in one call: Lua's unpack fails at a few thousand values
 	maxSharedClients = 500_000 // in one window
 	// pause is how long Redis is left alone after a failure, so that queued calls do not each wait out a deadline.
 	pause = time.Second
@@ -24,10 +28,7 @@ const (
 //go:embed take.lua
 var takeSource string
 
-var (
-	takeScript = redis.NewScript(takeSource)
-	errPaused  = errors.New("redis failed a moment ago")
-)
+var takeScript = redis.NewScript(takeSource)
 
 // shared keeps usage in Redis, for all servers.
 type shared struct {
@@ -37,8 +38,11 @@ type shared struct {
 	maxClients  int
 	clock       clockwork.Clock
 	log         *slog.Logger
-	calls       *batch.Group[charge, answer]
 	pausedUntil atomic.Int64 // Unix milliseconds; zero while Redis works
+
+	mu      sync.Mutex
+	open    *round                         // takes new charges; may be nil
+	sending *batch.Group[*round, struct{}] // sends the rounds that no script has taken along, one call at a time
 }
 
 type charge struct {
@@ -46,53 +50,131 @@ type charge struct {
 	cost int64
 }
 
-// answer holds two numbers for each charge of a call: the usage that it met.
-type answer struct {
+// round is the charges of one call to Redis.
+type round struct {
+	charges []charge
+	pass    string // names it in Redis
+	claimed bool   // it is being sent; guarded by shared.mu
+
+	done   chan struct{}
 	at     moment
-	usages []int64
+	usages []usage // that each charge met; nil if Redis did not judge them
+}
+
+func newRound() *round {
+	return &round{pass: strconv.FormatUint(rand.Uint64(), 36), done: make(chan struct{})} //nolint:gosec // Unique, not secret.
 }
 
 func newShared(config Config, r rule) *shared {
 	s := &shared{
 		redis: config.Redis, rule: r, maxClients: maxSharedClients, clock: config.Clock, log: config.Log,
-		keys: []string{usageKey(config.Prefix, r, "current"), usageKey(config.Prefix, r, "previous")},
+		keys: []string{usageKey(config.Prefix, r, "current"), usageKey(config.Prefix, r, "other")},
 	}
-	s.calls = batch.New(maxCharges, s.run)
+	s.sending = batch.New(maxCharges, func(ctx context.Context, rounds []*round) (struct{}, error) {
+		for _, r := range rounds {
+			if s.claim(r) != nil {
+				s.send(ctx, r, nil)
+			}
+		}
+		return struct{}{}, nil
+	})
 	return s
 }
 
-// take charges in Redis, and returns the usage that the charge met and when. ok is false if Redis did not judge it.
-func (s *shared) take(ctx context.Context, c charge) (before usage, at moment, ok bool) {
-	a, i, err := s.calls.Do(ctx, c)
-	if err != nil || a.usages[2*i] < 0 {
-		return usage{}, moment{}, false
+// join adds a charge to the open round, and returns its place.
+func (s *shared) join(c charge) (r *round, at int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.open == nil || len(s.open.charges) == maxCharges {
+		s.open = newRound()
 	}
-	return usage{a.usages[2*i], a.usages[2*i+1]}, a.at, true
+	s.open.charges = append(s.open.charges, c)
+	return s.open, len(s.open.charges) - 1
 }
 
-func (s *shared) run(ctx context.Context, charges []charge) (answer, error) {
-	now := s.clock.Now()
-	if now.UnixMilli() < s.pausedUntil.Load() {
-		return answer{}, errPaused
+// claim returns r, or the open round for a nil r, if the caller is the one to send it.
+func (s *shared) claim(r *round) *round {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if r == nil || r == s.open {
+		r, s.open = s.open, nil
 	}
-	at := s.rule.at(now)
-	args := make([]any, 0, 6+2*len(charges))
-	args = append(args, s.rule.algorithm.String(), s.rule.count, s.rule.span, at.window, at.elapsed, s.maxClients)
-	for i := range charges {
-		args = append(args, charges[i].id[:])
+	if r == nil || r.claimed {
+		return nil
 	}
-	for _, c := range charges {
-		args = append(args, c.cost)
+	r.claimed = true
+	return r
+}
+
+// await returns once r is done, sending it if nobody else has, or when ctx ends.
+func (s *shared) await(ctx context.Context, r *round) (done bool) {
+	select {
+	case <-r.done:
+		return true
+	default:
 	}
-	reply, err := takeScript.Run(ctx, s.redis, s.keys, args...).Int64Slice()
+	s.mu.Lock()
+	claimed := r.claimed
+	s.mu.Unlock()
+	if !claimed {
+		_, _, _ = s.sending.Do(ctx, r) // It fails only when ctx ends.
+	}
+	select {
+	case <-r.done:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+func (s *shared) paused(now time.Time) bool { return now.UnixMilli() < s.pausedUntil.Load() }
+
+// send has Redis judge a claimed round, and run next, if there is one, in the same round trip.
+func (s *shared) send(ctx context.Context, r *round, next *redisconn.Invocation) (result *redis.Cmd) {
+	defer close(r.done)
+	ctx, now := context.WithoutCancel(ctx), s.clock.Now()
+	r.at = s.rule.at(now)
+	switch {
+	case s.paused(now) && next != nil:
+		return next.Run(ctx, s.redis)
+	case s.paused(now):
+	case next != nil:
+		var taken *redis.Cmd
+		taken, result = redisconn.Together(ctx, s.redis, s.take(r), *next)
+		s.read(ctx, r, taken)
+	default:
+		s.read(ctx, r, s.take(r).Run(ctx, s.redis))
+	}
+	return result
+}
+
+func (s *shared) take(r *round) redisconn.Invocation {
+	args := make([]any, 0, 8+len(r.charges))
+	args = append(args, s.rule.algorithm.String(), s.rule.count, s.rule.span, r.at.window, r.at.elapsed, s.maxClients, r.pass, len(r.charges))
+	for i := range r.charges {
+		args = append(args, r.charges[i].id[:])
+	}
+	if slices.ContainsFunc(r.charges, func(c charge) bool { return c.cost != 1 }) {
+		for _, c := range r.charges {
+			args = append(args, c.cost)
+		}
+	}
+	return redisconn.Invocation{Script: takeScript, Keys: s.keys, Args: args}
+}
+
+func (s *shared) read(ctx context.Context, r *round, taken *redis.Cmd) {
+	reply, err := taken.Int64Slice()
 	if err != nil {
 		if s.pausedUntil.Swap(s.clock.Now().Add(pause).UnixMilli()) == 0 {
 			s.log.WarnContext(ctx, "rate limits are per server until Redis is back", "error", err)
 		}
-		return answer{}, err
+		return
 	}
 	if s.pausedUntil.Swap(0) != 0 {
 		s.log.InfoContext(ctx, "rate limits are shared again")
 	}
-	return answer{at.notBefore(reply[len(reply)-1]), reply}, nil
+	r.at, r.usages = r.at.notBefore(reply[0]), make([]usage, len(r.charges))
+	for loaded := range slices.Chunk(reply[1:], 3) {
+		r.usages[loaded[0]] = usage{loaded[1], loaded[2]}
+	}
 }

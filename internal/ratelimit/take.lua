@@ -1,64 +1,73 @@
 -- Charges many operations, in order, with the same few commands however many they are.
 --
--- KEYS    1 the current window and 2 the one before: hashes of client -> usage, and 'window' -> its number
--- ARGV    algorithm, count, span (ms), window, elapsed (ms), most clients; then n clients; then their n costs
--- Result  for each operation, its client's current and previous usage before it (current is -1 where
---         there was no room for the client); then the window that was charged
+-- KEYS    1 the current window: a hash of client -> usage, 'window' -> its number, and 'pass' -> the last
+--         pass whose operations were all allowed. 2 another window: the one before for a sliding window,
+--         and for a token bucket the next, with the buckets that are not yet full when it starts.
+-- ARGV    algorithm, count, span (ms), window, elapsed (ms), most clients, pass, n; then n clients;
+--         then their costs, unless all are 1
+-- Result  the window that was charged; then, for each operation whose client carried a load, its number
+--         from 0 and that client's current and previous usage before it (-1 where there was no room)
 
-local algorithm, count, span = ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3])
-local window, elapsed = tonumber(ARGV[4]), tonumber(ARGV[5])
-local n = (#ARGV - 6) / 2
+local call, current_key, other_key = redis.call, KEYS[1], KEYS[2]
+local bucket, sliding = ARGV[1] == 'token-bucket', ARGV[1] == 'sliding-window'
+local count, span, window, elapsed, n = ARGV[2] + 0, ARGV[3] + 0, ARGV[4] + 0, ARGV[5] + 0, ARGV[8] + 0
 
-local stored = tonumber(redis.call('HGET', KEYS[1], 'window'))
+local function text(number) return string.format('%d', number) end
+
+local currents = call('HMGET', current_key, 'window', unpack(ARGV, 9, 8 + n))
+local stored = tonumber(currents[1])
 if not stored or stored < window then
+  local from, to = bucket and other_key or current_key, bucket and current_key or other_key
   -- UNLINK frees a large hash off the main thread, which expiry does not.
-  redis.call('UNLINK', KEYS[2])
-  if stored == window - 1 then
-    redis.call('RENAME', KEYS[1], KEYS[2])
+  call('UNLINK', to)
+  if stored == window - 1 and (bucket or sliding) and call('EXISTS', from) == 1 then
+    call('RENAME', from, to)
   else
-    redis.call('UNLINK', KEYS[1])
+    call('UNLINK', from)
   end
-  redis.call('HSET', KEYS[1], 'window', ARGV[4])
-  redis.call('PEXPIRE', KEYS[1], string.format('%d', 3 * span))
+  call('HSET', current_key, 'window', ARGV[4], 'pass', '')
+  call('PEXPIRE', current_key, text(3 * span))
+  currents = call('HMGET', current_key, 'window', unpack(ARGV, 9, 8 + n))
 elseif stored > window then
   window, elapsed = stored, 0
 end
 
-local bucket, sliding = algorithm == 'token-bucket', algorithm == 'sliding-window'
-local currents = redis.call('HMGET', KEYS[1], unpack(ARGV, 7, 6 + n))
-local previouses = (bucket or sliding) and redis.call('HMGET', KEYS[2], unpack(ARGV, 7, 6 + n)) or {}
-local room = tonumber(ARGV[6]) + 1 - redis.call('HLEN', KEYS[1])
+local previouses = sliding and call('HMGET', other_key, unpack(ARGV, 9, 8 + n)) or {}
+local room = ARGV[6] + 2 - call('HLEN', current_key)
 local capacity, earned = count * span, elapsed * count
 
-local result, charged = {}, {}
+local result, charged, fields, size, carried = {window}, {}, {'pass', ARGV[7]}, 2, {}
+local last, last_text
 for i = 1, n do
-  local client, cost = ARGV[6 + i], ARGV[6 + n + i] + 0
-  local known = charged[client] or currents[i]
+  local client, cost = ARGV[8 + i], (ARGV[8 + n + i] or 1) + 0
+  local known = charged[client] or currents[i + 1]
   local current, previous = (known or 0) + 0, (previouses[i] or 0) + 0
-  if known or room > 0 then
-    local load, after = current * span, current + cost
-    if bucket then
-      load = math.max(current, previous - capacity, earned) - earned
-      after = earned + load + cost * span
-    elseif sliding then
-      load = load + previous * (span - elapsed)
-    end
-    if load + cost * span <= capacity then
-      charged[client] = after
-      if not known then room = room - 1 end
+  local load, after = current * span + previous * (span - elapsed), current + cost
+  if bucket then
+    load = current > earned and current - earned or 0
+    after = earned + load + cost * span
+  end
+  if not known and room <= 0 then current, load = -1, capacity end
+  if load > 0 then
+    local at = #result
+    result[at + 1], result[at + 2], result[at + 3] = i - 1, current, previous
+  end
+  if load + cost * span <= capacity then
+    if not known then room = room - 1 end
+    if after ~= last then last, last_text = after, text(after) end
+    charged[client], fields[size + 1], fields[size + 2], size = after, client, last_text, size + 2
+    if bucket and after > capacity then
+      carried[#carried + 1] = client
+      carried[#carried + 1] = text(after - capacity)
     end
   else
-    current = -1
+    fields[2] = ''
   end
-  result[2 * i - 1], result[2 * i] = current, previous
 end
 
-local fields, last = {}, 0
-for client, usage in pairs(charged) do
-  fields[last + 1], fields[last + 2] = client, string.format('%d', usage)
-  last = last + 2
+if size > 2 then call('HSET', current_key, unpack(fields)) end
+if #carried > 0 then
+  call('HSET', other_key, unpack(carried))
+  call('PEXPIRE', other_key, text(3 * span))
 end
-if last > 0 then redis.call('HSET', KEYS[1], unpack(fields)) end
-
-result[2 * n + 1] = window
 return result

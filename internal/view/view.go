@@ -17,6 +17,7 @@ import (
 	"github.com/viewrank/viewrank/internal/bot"
 	"github.com/viewrank/viewrank/internal/post"
 	"github.com/viewrank/viewrank/internal/problem"
+	"github.com/viewrank/viewrank/internal/ratelimit"
 	"github.com/viewrank/viewrank/ranking"
 )
 
@@ -95,7 +96,7 @@ func (s *Service) Record(ctx context.Context, client *access.Client, request Req
 		address := client.Network.As16()
 		v.kind, v.Visitor = 'a', string(address[:])+client.UserAgent
 	}
-	results, err := s.record(ctx, []visit{v})
+	results, err := s.record(ctx, []visit{v}, client.Ticket)
 	if err != nil {
 		return Result{}, err
 	}
@@ -118,7 +119,7 @@ func (s *Service) RecordAll(ctx context.Context, requests []Request) ([]Result, 
 		}
 		visits[i] = visit{request, 'v', s.bots.Agent(request.UserAgent)}
 	}
-	return s.record(ctx, visits)
+	return s.record(ctx, visits, nil)
 }
 
 // Find returns the id of the post that a checked request names, or 0 for an unknown slug.
@@ -140,22 +141,26 @@ func (r Request) Check() error {
 	return nil
 }
 
-func (s *Service) record(ctx context.Context, visits []visit) ([]Result, error) {
+func (s *Service) record(ctx context.Context, visits []visit, ticket *ratelimit.Ticket) ([]Result, error) {
 	directory := s.posts.Directory()
 	catalog := directory.Version()
 	results := make([]Result, len(visits))
 	// The store checks the directory's version for the views that it counts. For the others it must be asked first.
 	if !s.resolve(visits, results) {
+		ticket.Queue()
 		if err := s.readCounts(ctx, visits, results, catalog); err != nil {
 			return nil, err
 		}
+		if ticket.Decide(ctx); ticket.Refused() {
+			return nil, ranking.ErrRefused
+		}
 		catalog = ranking.AnyCatalog
 	}
-	err := s.count(ctx, visits, results, catalog)
+	err := s.count(ctx, visits, results, catalog, ticket)
 	if stale, ok := errors.AsType[*ranking.StaleError](err); ok {
 		if err = directory.CatchUp(ctx, stale.Version); err == nil {
 			s.resolve(visits, results)
-			err = s.count(ctx, visits, results, ranking.AnyCatalog)
+			err = s.count(ctx, visits, results, ranking.AnyCatalog, ticket)
 		}
 	}
 	if err != nil {
@@ -216,14 +221,14 @@ func (s *Service) fillCounts(ctx context.Context, results []Result, status Statu
 	return catalog, err
 }
 
-func (s *Service) count(ctx context.Context, visits []visit, results []Result, catalog int64) error {
+func (s *Service) count(ctx context.Context, visits []visit, results []Result, catalog int64, ticket *ratelimit.Ticket) error {
 	counted := make([]ranking.Visit, 0, len(visits))
 	for i, result := range results {
 		if result.Status == Counted {
 			counted = append(counted, ranking.Visit{Post: result.PostID, Hash: s.hash(result.PostID, visits[i])})
 		}
 	}
-	outcomes, err := s.counter.Record(ctx, catalog, counted)
+	outcomes, err := s.counter.Record(ctx, catalog, counted, ticket)
 	if err != nil {
 		return err
 	}

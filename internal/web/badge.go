@@ -38,7 +38,15 @@ func (b *Badge) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header := w.Header()
 	header.Set("Content-Type", typeSVG)
 	header.Set("Content-Security-Policy", "default-src 'none'")
-	label, views, err := b.read(ctx, w, r)
+	var (
+		label string
+		views int64
+	)
+	err := admit(ctx, b.Gate, w, r, func(client *access.Client) (err error) {
+		client.Ticket.Queue()
+		label, views, err = b.read(ctx, r)
+		return err
+	})
 	if err == nil {
 		newFile(drawBadge(label, humanize.Comma(views), countColor), typeSVG, revalidate).ServeHTTP(w, r)
 		return
@@ -50,10 +58,7 @@ func (b *Badge) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	_, _ = w.Write(drawBadge(defaultLabel, cause.Message, errorColor))
 }
 
-func (b *Badge) read(ctx context.Context, w http.ResponseWriter, r *http.Request) (label string, views int64, err error) {
-	if _, err := admit(ctx, b.Gate, w, r); err != nil {
-		return "", 0, err
-	}
+func (b *Badge) read(ctx context.Context, r *http.Request) (label string, views int64, err error) {
 	form, request, err := readForm(r.URL.RawQuery)
 	if err != nil {
 		return "", 0, err

@@ -33,7 +33,11 @@ func (b *Beacon) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), storeTimeout)
 	defer cancel()
 	w.Header()["Content-Type"] = []string{"application/json; charset=utf-8"}
-	result, err := b.record(ctx, w, r)
+	var result view.Result
+	err := admit(ctx, b.Gate, w, r, func(client *access.Client) (err error) {
+		result, err = b.record(ctx, w, r, client)
+		return err
+	})
 	if err != nil {
 		refuse(w, b.Explain(ctx, err))
 		return
@@ -48,11 +52,7 @@ func (b *Beacon) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	_, _ = w.Write(append(body, '}'))
 }
 
-func (b *Beacon) record(ctx context.Context, w http.ResponseWriter, r *http.Request) (view.Result, error) {
-	client, err := admit(ctx, b.Gate, w, r)
-	if err != nil {
-		return view.Result{}, err
-	}
+func (b *Beacon) record(ctx context.Context, w http.ResponseWriter, r *http.Request, client *access.Client) (view.Result, error) {
 	// With no preflight, CORS alone would hide the answer from another site but count its view.
 	if b.sameOrigin.Check(r) != nil && !b.Origins.OriginAllowed(r) {
 		return view.Result{}, problem.New(problem.Forbidden, "this page's origin is not in cors-origins")

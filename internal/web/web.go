@@ -10,6 +10,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"net/url"
@@ -27,16 +28,18 @@ const storeTimeout = 10 * time.Second
 // Explain returns what a caller may be told of an error, and logs the rest.
 type Explain func(context.Context, error) *problem.Error
 
-// admit charges one operation to the request's client, also when its token is wrong.
-func admit(ctx context.Context, gate *access.Gate, w http.ResponseWriter, r *http.Request) (*access.Client, error) {
-	client, denied := gate.Identify(r)
-	if err := gate.Charge(ctx, client, 1, w.Header()); err != nil {
-		return nil, err
-	}
-	if denied != nil {
+// admit charges one operation to the request's client, also when its token is wrong, and does its work as access.Gate.During does.
+func admit(ctx context.Context, gate *access.Gate, w http.ResponseWriter, r *http.Request, work func(*access.Client) error) error {
+	client, err := gate.Identify(r)
+	refused := gate.During(ctx, client, w.Header(), func() {
+		if err == nil {
+			err = work(client)
+		}
+	})
+	if err = cmp.Or(refused, err); err != nil && problem.CodeOf(err) == problem.Unauthenticated {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	}
-	return client, denied
+	return err
 }
 
 // readForm reads URL-encoded fields, and the post that they name.

@@ -36,7 +36,7 @@ func (s *Store) settle(ctx context.Context) error {
 		for _, name := range part {
 			args = append(args, name)
 		}
-		if err := s.retry(ctx, s.lua.settle, s.keys.all(day), args...).Err(); err != nil {
+		if err := s.retry(ctx, nil, s.lua.settle, s.keys.all(day), args...).Err(); err != nil {
 			return err
 		}
 	}
@@ -46,7 +46,7 @@ func (s *Store) settle(ctx context.Context) error {
 // waiting lists the members that stay in the inbox while it is read, and perhaps others.
 func (s *Store) waiting(ctx context.Context) (day ranking.Day, names []string, err error) {
 	for cursor := "0"; ; {
-		r := replyOf(s.retry(ctx, s.lua.waiting, []string{s.keys.inbox()}, cursor))
+		r := replyOf(s.retry(ctx, nil, s.lua.waiting, []string{s.keys.inbox()}, cursor))
 		day, cursor = ranking.Day(r.number()), r.text() //nolint:gosec // It was stored as a day.
 		for r.more() {
 			names = append(names, r.text())

@@ -4,6 +4,10 @@ import (
 	"context"
 	"strconv"
 
+	"github.com/redis/go-redis/v9"
+
+	"github.com/viewrank/viewrank/internal/ratelimit"
+	"github.com/viewrank/viewrank/internal/redisconn"
 	"github.com/viewrank/viewrank/ranking"
 )
 
@@ -13,8 +17,7 @@ func (s *Store) Apply(ctx context.Context, call *ranking.Call) (ranking.Receipt,
 		// No epoch would take it, and if it went unanswered it would be dropped as one from a lost epoch.
 		return ranking.Receipt{}, ranking.ErrClosed
 	}
-	keys, args := s.recordArgs(call)
-	r := replyOf(s.run(ctx, s.lua.record, keys, args...))
+	r := replyOf(explained(s.record(ctx, call)))
 	if len(r.values) == 1 {
 		return ranking.Receipt{}, &ranking.StaleError{Version: r.number()}
 	}
@@ -32,8 +35,19 @@ func (s *Store) Apply(ctx context.Context, call *ranking.Call) (ranking.Receipt,
 	return receipt, r.err
 }
 
+func (s *Store) record(ctx context.Context, call *ranking.Call) *redis.Cmd {
+	script := func(pass ratelimit.Pass) redisconn.Invocation {
+		keys, args := s.recordArgs(call, pass)
+		return redisconn.Invocation{Script: s.lua.record, Keys: keys, Args: args}
+	}
+	if len(call.Tickets) > 0 {
+		return call.Tickets.Run(ctx, script)
+	}
+	return script(ratelimit.Pass{Key: s.keys.meta()}).Run(ctx, s.client)
+}
+
 // recordArgs returns the KEYS and ARGV of record.lua.
-func (s *Store) recordArgs(call *ranking.Call) (keys []string, args []any) {
+func (s *Store) recordArgs(call *ranking.Call, pass ratelimit.Pass) (keys []string, args []any) {
 	catalog := ""
 	if !call.Resent {
 		catalog = strconv.FormatInt(call.Catalog, 10)
@@ -42,8 +56,8 @@ func (s *Store) recordArgs(call *ranking.Call) (keys []string, args []any) {
 	// A slot's visits are looked at by the views of the next slot, which may be queued
 	// for one more. A view after that drops them, or else they expire.
 	life := 3*window + window/100
-	keys, args = s.keys.all(call.Day), append(s.boardArgs(call.Epoch, call.Day, 10+3*n),
-		call.Batch, catalog, call.Writer, call.Seq, call.Views[n-1].At, life, mostWaiting, inboxPosts, n)
+	keys, args = append(s.keys.all(call.Day), pass.Key), append(s.boardArgs(call.Epoch, call.Day, 11+3*n),
+		call.Batch, catalog, call.Writer, call.Seq, call.Views[n-1].At, life, mostWaiting, inboxPosts, pass.Value, n)
 	for _, view := range call.Views {
 		args = append(args, member(view.Post))
 	}

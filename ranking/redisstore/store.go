@@ -18,6 +18,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/viewrank/viewrank/internal/batch"
+	"github.com/viewrank/viewrank/internal/ratelimit"
 	"github.com/viewrank/viewrank/internal/redisconn"
 	"github.com/viewrank/viewrank/ranking"
 )
@@ -38,6 +39,8 @@ type Config struct {
 	Zone         *time.Location
 	DedupeWindow time.Duration // 0 counts every view
 	Clock        clockwork.Clock
+	// Limiter, if set, has its charges go along with reads. Its keys must start with KeyPrefix.
+	Limiter *ratelimit.Limiter
 }
 
 // Store implements ranking.Buffer.
@@ -112,13 +115,14 @@ func script(names ...string) *redis.Script {
 	return redis.NewScript(source.String())
 }
 
-// run runs a script, and turns its refusals into the errors of package ranking.
-func (s *Store) run(ctx context.Context, script *redis.Script, keys []string, args ...any) *redis.Cmd {
-	cmd := script.Run(ctx, s.client, keys, args...)
+// explained turns a script's refusals into the errors of package ranking.
+func explained(cmd *redis.Cmd) *redis.Cmd {
 	switch err := cmd.Err(); {
 	case err == nil:
 	case redis.HasErrorPrefix(err, "CLOSED"):
 		cmd.SetErr(ranking.ErrClosed)
+	case redis.HasErrorPrefix(err, "UNPAID"):
+		cmd.SetErr(ranking.ErrUnpaid)
 	case redis.HasErrorPrefix(err, "OVERTAKEN"):
 		cmd.SetErr(ranking.ErrOutOfTurn)
 	case redisconn.Unsent(err), redis.IsOOMError(err), redis.IsReadOnlyError(err), redis.IsLoadingError(err):
@@ -130,9 +134,10 @@ func (s *Store) run(ctx context.Context, script *redis.Script, keys []string, ar
 }
 
 // retry is for scripts that are safe to send twice. A timeout opens the client's breaker, so it is waited for once.
-func (s *Store) retry(ctx context.Context, script *redis.Script, keys []string, args ...any) (cmd *redis.Cmd) {
+// It takes along the queued charges of a limiter that is not nil.
+func (s *Store) retry(ctx context.Context, limiter *ratelimit.Limiter, script *redis.Script, keys []string, args ...any) (cmd *redis.Cmd) {
 	for range attempts {
-		cmd = s.run(ctx, script, keys, args...)
+		cmd = explained(limiter.Run(ctx, s.client, redisconn.Invocation{Script: script, Keys: keys, Args: args}))
 		if err := cmd.Err(); err == nil || errors.Is(err, ranking.ErrNotApplied) {
 			break
 		}
@@ -140,9 +145,9 @@ func (s *Store) retry(ctx context.Context, script *redis.Script, keys []string, 
 	return cmd
 }
 
-// upkeep is run with the patience that background work can afford.
+// upkeep runs a script with the patience that background work can afford.
 func (s *Store) upkeep(ctx context.Context, script *redis.Script, keys []string, args ...any) *redis.Cmd {
-	return s.run(redisconn.WithTimeout(ctx, upkeepTimeout), script, keys, args...)
+	return explained(script.Run(redisconn.WithTimeout(ctx, upkeepTimeout), s.client, keys, args...))
 }
 
 // boardArgs returns the first nine ARGV of every script that starts with boards.lua.

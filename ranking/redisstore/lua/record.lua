@@ -1,16 +1,18 @@
 -- Counts the views of one call, once.
--- KEYS: after those of boards.lua, three per run of views in one slot: the visits of that slot, of the one before, and of one that is over.
+-- KEYS: 10 the hash with the rate limit's pass; then three per run of views in one slot: the visits of
+--       that slot, of the one before, and of one that is over.
 -- ARGV: 10 batch, 11 catalog (empty if resent), 12 writer, 13 seq, 14 time of the last view, 15 life of visits,
---       16 the most views of a post and 17 the most posts in the inbox, 18 n; then n members;
+--       16 the most views of a post and 17 the most posts in the inbox, 18 the pass (empty: none), 19 n; then n members;
 --       then, with a duplicate window, n fields, n records, and the number of the last view of each run.
 -- Result: {verdicts ("1" counted, "0" not), then the total of each distinct member in order}, or {catalog} if stale.
 local call = redis.call
-local day, writer, n = ARGV[2], 'w:' .. ARGV[12], ARGV[18] + 0
+if ARGV[18] ~= '' and call('HGET', KEYS[10], 'pass') ~= ARGV[18] then return refuse('UNPAID') end
+local day, writer, n = ARGV[2], 'w:' .. ARGV[12], ARGV[19] + 0
 local m = call('HMGET', meta, 'latest1', 'latest2', 'latest3', 'latest4',
   'epoch', 'batch', 'catalog', 'open_days', writer, 'forgotten')
 
 local members, amounts, distinct = {}, {}, 0
-for a = 19, 18 + n do
+for a = 20, 19 + n do
   local member = ARGV[a]
   if not amounts[member] then
     distinct = distinct + 1
@@ -37,12 +39,12 @@ if not verdicts and not resent and tonumber(m[7]) > tonumber(ARGV[11]) then retu
 
 if not verdicts then
   local marks = {}
-  for run = 1, (#KEYS - 9) / 3 do
-    local k = 7 + 3 * run
-    judge(marks, #marks + 1, ARGV[18 + 3 * n + run] + 0, KEYS[k], KEYS[k + 1], KEYS[k + 2], ARGV[15], 18 + n, 18 + 2 * n)
+  for run = 1, (#KEYS - 10) / 3 do
+    local k = 8 + 3 * run
+    judge(marks, #marks + 1, ARGV[19 + 3 * n + run] + 0, KEYS[k], KEYS[k + 1], KEYS[k + 2], ARGV[15], 19 + n, 19 + 2 * n)
   end
   for v = 1, n do
-    if marks[v] ~= '0' then marks[v], amounts[ARGV[18 + v]] = '1', amounts[ARGV[18 + v]] + 1 end
+    if marks[v] ~= '0' then marks[v], amounts[ARGV[19 + v]] = '1', amounts[ARGV[19 + v]] + 1 end
   end
   verdicts = table.concat(marks)
   call('HSET', meta, writer, ARGV[14] .. ':' .. ARGV[13] .. ':' .. verdicts, 'open_at', ARGV[14])
