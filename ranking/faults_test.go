@@ -223,9 +223,9 @@ func TestSlowSettlerLeavesTheNextDayAlone(t *testing.T) {
 	w, a, b := twoServers(t)
 	b.View(1)
 	var overtaken atomic.Bool
-	w.redis.Server().SetPreHook(func(_ *resp.Peer, _ string, args ...string) bool {
-		// The second step of settling is the first command to name the member.
-		if slices.Contains(args, "a1") && overtaken.CompareAndSwap(false, true) {
+	w.redis.Server().SetPreHook(func(_ *resp.Peer, command string, args ...string) bool {
+		// The second step of settling is the first script to be given the member.
+		if command == "EVALSHA" && slices.Contains(args, "a1") && overtaken.CompareAndSwap(false, true) {
 			assert.NoError(t, b.Tick(t.Context()))
 			w.Clock.Advance(24 * time.Hour)
 			_, err := b.Record(t.Context(), ranking.AnyCatalog, []ranking.Visit{{Post: 1}}, nil)

@@ -68,10 +68,12 @@ func (g *Group[Item, Result]) lead(ctx context.Context, c, previous *call[Item, 
 	if previous != nil {
 		<-previous.done
 	}
-	if busy {
-		runtime.Gosched() // lets callers that are ready to run join, but may wake an idle core
-	}
 	g.mu.Lock()
+	if busy && g.last == c {
+		g.mu.Unlock()
+		runtime.Gosched() // lets callers that are ready to run join, but may wake an idle core
+		g.mu.Lock()
+	}
 	c.started = true
 	g.mu.Unlock()
 

@@ -2,6 +2,7 @@ package redisstore
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -16,7 +17,7 @@ const (
 	// mostWaiting is how far a post's scores may trail.
 	mostWaiting = 31
 	// inboxPosts bounds the work of settling; a step takes a few milliseconds.
-	inboxPosts, postsPerSettle = 50_000, 200
+	inboxPosts, postsPerSettle = 100_000, 200
 	// deepestLeader is the last place that is read without settling.
 	deepestLeader = 256
 	// settleTimeout is as long as a request may take, so that a busy Redis never gets SQL's older answer.
@@ -25,16 +26,15 @@ const (
 
 // settle puts on the boards every view that was in the inbox when it began.
 func (s *Store) settle(ctx context.Context) error {
-	day, names, err := s.waiting(ctx)
+	day, waiting, err := s.waiting(ctx)
 	if err != nil {
 		return err
 	}
-	// In this order, one post after another takes nearly the same path through a sorted set, which is far quicker.
-	slices.Sort(names)
-	for part := range slices.Chunk(slices.Compact(names), postsPerSettle) {
+	// Posts that follow each other on a board take nearly the same path through its sorted set, which is far quicker.
+	for part := range slices.Chunk(slices.SortedFunc(maps.Values(waiting), ranking.Order), postsPerSettle) {
 		args := s.boardArgs(0, day, len(part))
-		for _, name := range part {
-			args = append(args, name)
+		for _, entry := range part {
+			args = append(args, member(entry.Post))
 		}
 		if err := s.retry(ctx, nil, s.lua.settle, s.keys.all(day), args...).Err(); err != nil {
 			return err
@@ -43,16 +43,18 @@ func (s *Store) settle(ctx context.Context) error {
 	return nil
 }
 
-// waiting lists the members that stay in the inbox while it is read, and perhaps others.
-func (s *Store) waiting(ctx context.Context) (day ranking.Day, names []string, err error) {
+// waiting lists the posts that stay in the inbox while it is read, and perhaps others, with their all-time scores.
+func (s *Store) waiting(ctx context.Context) (day ranking.Day, posts map[int64]ranking.Entry, err error) {
+	posts = map[int64]ranking.Entry{} // HSCAN may repeat a field
 	for cursor := "0"; ; {
-		r := replyOf(s.retry(ctx, nil, s.lua.waiting, []string{s.keys.inbox()}, cursor))
+		r := replyOf(s.retry(ctx, nil, s.lua.waiting, []string{s.keys.inbox(), s.keys.board(ranking.Totals())}, cursor))
 		day, cursor = ranking.Day(r.number()), r.text() //nolint:gosec // It was stored as a day.
 		for r.more() {
-			names = append(names, r.text())
+			post := r.post(r.text())
+			posts[post] = ranking.Entry{Post: post, Views: r.number()}
 		}
 		if cursor == "0" || r.err != nil {
-			return day, names, r.err
+			return day, posts, r.err
 		}
 	}
 }

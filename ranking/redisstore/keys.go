@@ -2,6 +2,7 @@ package redisstore
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"strconv"
 
 	"github.com/viewrank/viewrank/ranking"
@@ -9,7 +10,7 @@ import (
 
 // visitFields spreads a slot's visits so that each field holds few, while a field's
 // own 56 bytes are shared by several once there are enough of them to matter.
-const visitFields = 1 << 17
+const visitFields = 1 << 18
 
 // keys builds every key. They share one hash tag, so a script may touch any of them on a cluster.
 type keys struct{ prefix string }
@@ -40,13 +41,21 @@ func (k keys) board(board ranking.Board) string { return k.prefix + "board:" + b
 // duplicate window. Each field holds its visits' records one after another.
 func (k keys) visits(slot int64) string { return k.prefix + "visits:" + strconv.FormatInt(slot, 10) }
 
-// visitText returns a visit's field, and its record: 8 bytes for the visit and 5 for the milliseconds into its slot.
-func visitText(visit uint64, ms int64) (field, record []byte) {
-	text := make([]byte, 16)
-	binary.BigEndian.PutUint32(text, uint32(visit%visitFields)<<8)
-	binary.BigEndian.PutUint64(text[8:], uint64(ms)) //nolint:gosec // It is not negative.
-	binary.BigEndian.PutUint64(text[3:], visit)
-	return text[:3], text[3:]
+// appendField appends the 3 bytes that name a visit's field.
+func appendField(text []byte, visit uint64) []byte { return appendBytes(text, visit%visitFields, 3) }
+
+// appendRecord appends a visit's record: its first 6 bytes, since its field tells the
+// rest, and then the milliseconds into its slot, in as few bytes as the window needs.
+func appendRecord(text []byte, view ranking.View, window int64) []byte {
+	size := (bits.Len64(uint64(window)) + 7) / 8                                           //nolint:gosec // It is positive, as is the time.
+	return appendBytes(appendBytes(text, view.Visit>>16, 6), uint64(view.At%window), size) //nolint:gosec // As above.
+}
+
+// appendBytes appends the last size bytes of n, big-endian.
+func appendBytes(text []byte, n uint64, size int) []byte {
+	var whole [8]byte
+	binary.BigEndian.PutUint64(whole[:], n)
+	return append(text, whole[8-size:]...)
 }
 
 // all returns the first nine KEYS of every script that starts with boards.lua.

@@ -17,7 +17,8 @@ func (s *Store) Apply(ctx context.Context, call *ranking.Call) (ranking.Receipt,
 		// No epoch would take it, and if it went unanswered it would be dropped as one from a lost epoch.
 		return ranking.Receipt{}, ranking.ErrClosed
 	}
-	r := replyOf(explained(s.record(ctx, call)))
+	posts, places := distinctPosts(call.Views)
+	r := replyOf(explained(s.record(ctx, call, posts, places)))
 	if len(r.values) == 1 {
 		return ranking.Receipt{}, &ranking.StaleError{Version: r.number()}
 	}
@@ -25,29 +26,34 @@ func (s *Store) Apply(ctx context.Context, call *ranking.Call) (ranking.Receipt,
 	if r.err != nil {
 		return ranking.Receipt{}, r.err
 	}
-	receipt := ranking.Receipt{Counted: make([]bool, len(call.Views)), Totals: make(map[int64]int64, len(r.values))}
-	for i, view := range call.Views {
+	receipt := ranking.Receipt{Counted: make([]bool, len(call.Views)), Totals: make(map[int64]int64, len(posts))}
+	for i := range call.Views {
 		receipt.Counted[i] = verdicts[i] == '1'
-		if _, read := receipt.Totals[view.Post]; !read {
-			receipt.Totals[view.Post] = r.number()
-		}
+	}
+	for _, post := range posts {
+		receipt.Totals[post] = r.number()
 	}
 	return receipt, r.err
 }
 
-func (s *Store) record(ctx context.Context, call *ranking.Call) *redis.Cmd {
-	script := func(pass ratelimit.Pass) redisconn.Invocation {
-		keys, args := s.recordArgs(call, pass)
-		return redisconn.Invocation{Script: s.lua.record, Keys: keys, Args: args}
+// distinctPosts lists the views' posts, and each view's place in that list as record.lua takes it.
+func distinctPosts(views []ranking.View) (posts []int64, places []byte) {
+	posts, places = make([]int64, 0, len(views)), make([]byte, 0, 2*len(views))
+	placeOf := make(map[int64]uint64, len(views))
+	for _, view := range views {
+		place, listed := placeOf[view.Post]
+		if !listed {
+			posts = append(posts, view.Post)
+			place = uint64(len(posts))
+			placeOf[view.Post] = place
+		}
+		places = appendBytes(places, place, 2)
 	}
-	if len(call.Tickets) > 0 {
-		return call.Tickets.Run(ctx, script)
-	}
-	return script(ratelimit.Pass{Key: s.keys.meta()}).Run(ctx, s.client)
+	return posts, places
 }
 
-// recordArgs returns the KEYS and ARGV of record.lua.
-func (s *Store) recordArgs(call *ranking.Call, pass ratelimit.Pass) (keys []string, args []any) {
+// record runs record.lua, behind the call's tickets if it has any.
+func (s *Store) record(ctx context.Context, call *ranking.Call, posts []int64, places []byte) *redis.Cmd {
 	catalog := ""
 	if !call.Resent {
 		catalog = strconv.FormatInt(call.Catalog, 10)
@@ -56,22 +62,36 @@ func (s *Store) recordArgs(call *ranking.Call, pass ratelimit.Pass) (keys []stri
 	// A slot's visits are looked at by the views of the next slot, which may be queued
 	// for one more. A view after that drops them, or else they expire.
 	life := 3*window + window/100
-	keys, args = append(s.keys.all(call.Day), pass.Key), append(s.boardArgs(call.Epoch, call.Day, 11+3*n),
-		call.Batch, catalog, call.Writer, call.Seq, call.Views[n-1].At, life, mostWaiting, inboxPosts, pass.Value, n)
-	for _, view := range call.Views {
-		args = append(args, member(view.Post))
+	script := func(pass ratelimit.Pass) redisconn.Invocation {
+		slots, records, fields := s.visitArgs(call.Views, window)
+		args := append(s.boardArgs(call.Epoch, call.Day, 12+len(posts)+len(fields)),
+			call.Batch, catalog, call.Writer, call.Seq, call.Views[n-1].At, life, mostWaiting, inboxPosts, pass.Value, len(posts), places, records)
+		for _, post := range posts {
+			args = append(args, member(post))
+		}
+		keys := append(append(s.keys.all(call.Day), pass.Key), slots...)
+		return redisconn.Invocation{Script: s.lua.record, Keys: keys, Args: append(args, fields...)}
 	}
+	if len(call.Tickets) > 0 {
+		return call.Tickets.Run(ctx, script)
+	}
+	return script(ratelimit.Pass{Key: s.keys.meta()}).Run(ctx, s.client)
+}
+
+// visitArgs returns record.lua's last KEYS, its records, and its ARGV after the members.
+func (s *Store) visitArgs(views []ranking.View, window int64) (keys []string, records []byte, args []any) {
 	if window == 0 {
-		return keys, args
+		return nil, nil, nil
 	}
-	fields := len(args)
-	args = append(args, make([]any, 2*n)...)
-	for i, view := range call.Views {
-		args[fields+i], args[fields+n+i] = visitText(view.Visit, view.At%window)
-		if slot := view.At / window; i+1 == n || call.Views[i+1].At/window != slot {
+	fields := make([]byte, 0, 3*len(views))
+	records, args = make([]byte, 0, 9*len(views)), make([]any, len(views), len(views)+1)
+	for i, view := range views {
+		fields, records = appendField(fields, view.Visit), appendRecord(records, view, window)
+		args[i] = fields[3*i:]
+		if slot := view.At / window; i+1 == len(views) || views[i+1].At/window != slot {
 			keys = append(keys, s.keys.visits(slot), s.keys.visits(slot-1), s.keys.visits(slot-3))
 			args = append(args, i+1)
 		}
 	}
-	return keys, args
+	return keys, records, args
 }

@@ -2,25 +2,17 @@
 -- KEYS: 10 the hash with the rate limit's pass; then three per run of views in one slot: the visits of
 --       that slot, of the one before, and of one that is over.
 -- ARGV: 10 batch, 11 catalog (empty if resent), 12 writer, 13 seq, 14 time of the last view, 15 life of visits,
---       16 the most views of a post and 17 the most posts in the inbox, 18 the pass (empty: none), 19 n; then n members;
---       then, with a duplicate window, n fields, n records, and the number of the last view of each run.
--- Result: {verdicts ("1" counted, "0" not), then the total of each distinct member in order}, or {catalog} if stale.
+--       16 the most views of a post and 17 the most posts in the inbox, 18 the pass (empty: none), 19 d, the number of posts,
+--       20 each view's post as a number from 1, in two bytes, 21 the visits' records; then d members;
+--       then, with a duplicate window, each view's field, and the number of the last view of each run.
+-- Result: {verdicts ("1" counted, "0" not), then the total of each member}, or {catalog} if stale.
 local call = redis.call
 if ARGV[18] ~= '' and call('HGET', KEYS[10], 'pass') ~= ARGV[18] then return refuse('UNPAID') end
-local day, writer, n = ARGV[2], 'w:' .. ARGV[12], ARGV[19] + 0
+local day, writer, distinct, n = ARGV[2], 'w:' .. ARGV[12], ARGV[19] + 0, #ARGV[20] / 2
 local m = call('HMGET', meta, 'latest1', 'latest2', 'latest3', 'latest4',
   'epoch', 'batch', 'catalog', 'open_days', writer, 'forgotten')
-
-local members, amounts, distinct = {}, {}, 0
-for a = 20, 19 + n do
-  local member = ARGV[a]
-  if not amounts[member] then
-    distinct = distinct + 1
-    members[distinct], amounts[member] = member, 0
-  end
-end
-local scores = call('ZMSCORE', totals, sentinel, unpack(members))
-local waiting = call('HMGET', inbox, '!', unpack(members))
+local scores = call('ZMSCORE', totals, sentinel, unpack(ARGV, 22, 21 + distinct))
+local waiting = call('HMGET', inbox, '!', unpack(ARGV, 22, 21 + distinct))
 if m[5] ~= epoch or tonumber(m[6]) < tonumber(ARGV[10]) or scores[1] ~= COMPLETE or not waiting[1]
   or (m[8] and call('EXISTS', open) == 0) then
   return refuse()
@@ -37,16 +29,21 @@ elseif resent and m[10] and tonumber(ARGV[14]) <= tonumber(m[10]) then
 end
 if not verdicts and not resent and tonumber(m[7]) > tonumber(ARGV[11]) then return {m[7]} end
 
+local amounts = {}
 if not verdicts then
-  local marks = {}
+  local repeated, first = {}, 1
   for run = 1, (#KEYS - 10) / 3 do
-    local k = 8 + 3 * run
-    judge(marks, #marks + 1, ARGV[19 + 3 * n + run] + 0, KEYS[k], KEYS[k + 1], KEYS[k + 2], ARGV[15], 19 + n, 19 + 2 * n)
+    local k, last = 8 + 3 * run, ARGV[21 + distinct + n + run] + 0
+    judge(repeated, first, last, KEYS[k], KEYS[k + 1], KEYS[k + 2], ARGV[15], 21 + distinct, ARGV[21], #ARGV[21] / n)
+    first = last + 1
   end
+  local posts, marks = {string.byte(ARGV[20], 1, 2 * n)}, next(repeated) and {}
   for v = 1, n do
-    if marks[v] ~= '0' then marks[v], amounts[ARGV[19 + v]] = '1', amounts[ARGV[19 + v]] + 1 end
+    local post = posts[2 * v - 1] * 256 + posts[2 * v]
+    amounts[post] = (amounts[post] or 0) + (repeated[v] and 0 or 1)
+    if marks then marks[v] = repeated[v] and '0' or '1' end
   end
-  verdicts = table.concat(marks)
+  verdicts = marks and table.concat(marks) or string.rep('1', n)
   call('HSET', meta, writer, ARGV[14] .. ':' .. ARGV[13] .. ':' .. verdicts, 'open_at', ARGV[14])
   for i = 1, 4 do
     if ARGV[2 * i + 1] ~= '0' and upcoming(i, m[i]) then begin_period(i, COMPLETE) end
@@ -56,14 +53,18 @@ end
 -- The inbox holds views of one day, and takes on another only when it is empty.
 local held = call('HLEN', inbox) - 1
 local takes, most, room = waiting[1] == day or held == 0, ARGV[16] + 0, ARGV[17] - held
-local result, kept, k, raised = {verdicts}, {'!', day}, 2, {}
+local result, kept, k, raised, texts = {verdicts}, {'!', day}, 2, {}, {'1', '2', '3', '4'}
 for i = 1, distinct do
-  local member, waited = members[i], waiting[i + 1]
-  local amount, before = amounts[member], (waited or 0) + 0
+  local member, waited = ARGV[21 + i], waiting[i + 1]
+  local amount, before = amounts[i] or 0, (waited or 0) + 0
   result[i + 1] = (scores[i + 1] or 0) + before + amount
   if amount > 0 then
     if takes then amount = amount + before end
-    local text = amount == 1 and '1' or string.format('%d', amount)
+    local text = texts[amount]
+    if not text then
+      text = string.format('%d', amount)
+      texts[amount] = text
+    end
     if takes and amount <= most and (waited or room > 0) then
       if not waited then room = room - 1 end
       kept[k + 1], kept[k + 2], k = member, text, k + 2

@@ -1,8 +1,22 @@
 -- Follows boards.lua in record.lua.
--- Judges the visits first to last of a call, all of one slot, and remembers those that count.
--- ARGV[fields + v] is visit v's field, and ARGV[records + v] its record: see keys.go.
-local function judge(counts, first, last, key, key_before, key_over, life, fields, records)
-  local call, find = redis.call, string.find
+-- Returns where a visit's record starts in the text of a field.
+local function locate(text, visit, size)
+  local at = string.find(text, visit, 1, true)
+  while at and at % size ~= 1 do at = string.find(text, visit, at + 1, true) end
+  return at
+end
+
+-- Returns the time in the record that starts at a place.
+local function ms(text, at, size)
+  local time = 0
+  for i = at + 6, at + size - 1 do time = time * 256 + string.byte(text, i) end
+  return time
+end
+
+-- Judges the visits first to last of a call, all of one slot: it sets repeated[v], or else remembers v.
+-- ARGV[fields + v] is visit v's field, and records holds each visit's record in size bytes: see keys.go.
+local function judge(repeated, first, last, key, key_before, key_over, life, fields, records, size)
+  local call, sub = redis.call, string.sub
   if call('EXISTS', key) == 0 then
     call('HSET', key, '', '')
     call('PEXPIRE', key, life)
@@ -12,28 +26,24 @@ local function judge(counts, first, last, key, key_before, key_over, life, field
   local now = call('HMGET', key, unpack(ARGV, fields + first, fields + last))
   local before = call('HMGET', key_before, unpack(ARGV, fields + first, fields + last))
 
-  local function ms(text, at)
-    local a, b, c, d, e = string.byte(text, at + 8, at + 12)
-    return (((a * 256 + b) * 256 + c) * 256 + d) * 256 + e
-  end
-  local changes, changed, size = {}, {}, 0
+  local changes, changed, count = {}, {}, 0
   for v = first, last do
-    local field, record = ARGV[fields + v], ARGV[records + v]
+    local field, start = ARGV[fields + v], (v - 1) * size + 1
     local place, earlier = changed[field], before[v - first + 1]
     local held = place and changes[place] or now[v - first + 1]
-    local visit = (held or earlier) and string.sub(record, 1, 8)
-    local at = earlier and find(earlier, visit, 1, true)
-    if not (at and ms(record, 1) < ms(earlier, at)) and not (held and find(held, visit, 1, true)) then
-      counts[v] = '1'
-      if not place then
-        size = size + 2
-        place, changed[field], changes[size - 1] = size, size, field
-      end
-      changes[place] = held and held .. record or record
+    local visit = (held or earlier) and sub(records, start, start + 5)
+    local at = earlier and locate(earlier, visit, size)
+    if at and ms(records, start, size) < ms(earlier, at, size) or held and locate(held, visit, size) then
+      repeated[v] = true
     else
-      counts[v] = '0'
+      if not place then
+        count = count + 2
+        place, changed[field], changes[count - 1] = count, count, field
+      end
+      local record = sub(records, start, start + size - 1)
+      changes[place] = held and held .. record or record
     end
   end
-  if size > 0 then call('HSET', key, unpack(changes)) end
+  if count > 0 then call('HSET', key, unpack(changes)) end
 end
 
