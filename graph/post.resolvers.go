@@ -65,7 +65,7 @@ func (r *postResolver) Body(ctx context.Context, obj *model.Post) (string, error
 	body, loaded := obj.LoadedBody()
 	if !loaded {
 		whole, err := model.Shared(obj.Sibling, model.Load{Field: "body"}, func(ids []int64) ([]*post.Post, error) {
-			return r.svc.Posts.Load(ctx, ids, post.Want{Drafts: isAdmin(ctx), Bodies: true})
+			return r.svc.Posts.Load(ctx, ids, post.Want{Drafts: isAdmin(ctx), Bodies: true, Untagged: true})
 		})
 		if whole == nil { // also if it was hidden during this request
 			return "", err

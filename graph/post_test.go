@@ -13,6 +13,20 @@ import (
 	"github.com/viewrank/viewrank/viewranktest"
 )
 
+func TestABodyComesWithTagsWhereverTheyAreAskedFor(t *testing.T) {
+	onBothShapes(t, func(t *testing.T, s *viewranktest.Server) {
+		create(s, vars{"title": "A", "body": "b", "tags": []string{"Go"}})
+		s.Admin().Must(`mutation { createSale(input: {title: "S", stock: 1, postId: 1}) { id } }`, nil, nil)
+		const (
+			both = `a: post%[1]s { body } b: post%[1]s { body ... on Post { tags { name } } } c: post%[1]s { body } c: post%[1]s { tags { name } }`
+			want = `{"a":{"body":"b"},"b":{"body":"b","tags":[{"name":"Go"}]},"c":{"body":"b","tags":[{"name":"Go"}]}}`
+		)
+		assert.Equal(t, want, ask(s, "{"+fmt.Sprintf(both, "(id: 1)")+"}"))
+		assert.Contains(t, ask(s, "{ sale(id: 1) {"+fmt.Sprintf(both, "")+"} }"), want)
+		assert.Contains(t, ask(s, "mutation { recordView(postId: 1) {"+fmt.Sprintf(both, "")+"} }"), want)
+	})
+}
+
 func TestPostKeepsWhatWasGiven(t *testing.T) {
 	onBothShapes(t, func(t *testing.T, s *viewranktest.Server) {
 		id := create(s, vars{

@@ -2,17 +2,17 @@ package graph
 
 import (
 	"context"
-	"slices"
 
 	"github.com/99designs/gqlgen/graphql"
 
+	"github.com/viewrank/viewrank/graph/generated"
 	"github.com/viewrank/viewrank/graph/model"
 	"github.com/viewrank/viewrank/internal/post"
 )
 
 // readPosts returns the posts that pick chooses, as the caller may see them.
 func (r *Resolver) readPosts(ctx context.Context, pick func() ([]int64, error)) ([]*model.Post, error) {
-	counted, err := r.svc.Posts.Read(ctx, post.Want{Drafts: isAdmin(ctx), Bodies: selectsBody(ctx)}, pick)
+	counted, err := r.svc.Posts.Read(ctx, selected(ctx, isAdmin(ctx)), pick)
 	return model.Posts(counted), err
 }
 
@@ -28,9 +28,14 @@ func (r *Resolver) readPost(ctx context.Context, pick func() (int64, error)) (*m
 	return posts[0], nil
 }
 
-// selectsBody reports whether the current field asks for its posts' bodies, which saves a second load.
-func selectsBody(ctx context.Context) bool {
-	return slices.ContainsFunc(graphql.CollectFieldsCtx(ctx, []string{"Post"}), func(f graphql.CollectedField) bool { return f.Name == "body" })
+// selected returns what the current field, which is a post or a list of them, asks for.
+func selected(ctx context.Context, drafts bool) post.Want {
+	want := post.Want{Drafts: drafts, Untagged: true}
+	for _, field := range generated.CollectFields(graphql.GetOperationContext(ctx), graphql.GetFieldContext(ctx).Field.Selections, []string{"Post"}) {
+		want.Bodies = want.Bodies || field.Name == "body"
+		want.Untagged = want.Untagged && field.Name != "tags"
+	}
+	return want
 }
 
 // known is the pick of something that is already chosen.

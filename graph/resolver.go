@@ -5,6 +5,7 @@ package graph
 //go:generate go tool gqlgen generate
 //go:generate gofmt -w -r "graphql.MarshalSliceConcurrently -> marshalInOrder" generated
 //go:generate gofmt -w -r "graphql.ResolveField -> resolveField" generated
+//go:generate gofmt -w -r "graphql.CollectFields(ec.OperationContext, s, i) -> CollectFields(ec.OperationContext, s, i)" generated
 //go:generate gofmt -w -r "graphql.NewFieldSet -> newObject" generated
 //go:generate gofmt -w -r "out.ResolveConcurrently(o, d, i, p, n, f) -> out.ResolveInOrder(ctx, i, n, f)" generated
 //go:generate gofmt -w -r "graphql.NewDeferredGroup(ctx) -> graphql.DeferredGroup{}" generated

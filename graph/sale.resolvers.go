@@ -79,7 +79,7 @@ func (r *saleResolver) Post(ctx context.Context, obj *model.Sale) (*model.Post, 
 	if obj.PostID == nil {
 		return nil, nil
 	}
-	return model.Shared(obj.Of, model.Load{Field: "post"}, func(ids []int64) ([]*model.Post, error) {
+	return model.Shared(obj.Of, model.Load{Field: "post", Want: selected(ctx, isAdmin(ctx))}, func(ids []int64) ([]*model.Post, error) {
 		return r.readPosts(ctx, known(ids))
 	})
 }

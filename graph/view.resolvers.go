@@ -38,8 +38,9 @@ func (r *viewResultResolver) Post(ctx context.Context, obj *model.ViewResult) (*
 	if obj.PostID == 0 {
 		return nil, nil
 	}
-	found, err := model.Shared(obj.Of, model.Load{Field: "post"}, func(ids []int64) ([]*post.Post, error) {
-		return r.svc.Posts.Load(ctx, ids, post.Want{Bodies: selectsBody(ctx)})
+	want := selected(ctx, false)
+	found, err := model.Shared(obj.Of, model.Load{Field: "post", Want: want}, func(ids []int64) ([]*post.Post, error) {
+		return r.svc.Posts.Load(ctx, ids, want)
 	})
 	if found == nil || obj.CountErr != nil {
 		return nil, cmp.Or(err, obj.CountErr)

@@ -323,7 +323,7 @@ func (ec *executionContext) fieldContext_CommentEdge_node(_ context.Context, fie
 var commentImplementors = []string{"Comment"}
 
 func (ec *executionContext) _Comment(ctx context.Context, sel ast.SelectionSet, obj *comment.Comment) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, commentImplementors)
+	fields := CollectFields(ec.OperationContext, sel, commentImplementors)
 
 	out := newObject(fields)
 	deferred := graphql.DeferredGroup{}
@@ -373,7 +373,7 @@ func (ec *executionContext) _Comment(ctx context.Context, sel ast.SelectionSet, 
 var commentConnectionImplementors = []string{"CommentConnection"}
 
 func (ec *executionContext) _CommentConnection(ctx context.Context, sel ast.SelectionSet, obj *model.CommentConnection) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, commentConnectionImplementors)
+	fields := CollectFields(ec.OperationContext, sel, commentConnectionImplementors)
 
 	out := newObject(fields)
 	deferred := graphql.DeferredGroup{}
@@ -423,7 +423,7 @@ func (ec *executionContext) _CommentConnection(ctx context.Context, sel ast.Sele
 var commentEdgeImplementors = []string{"CommentEdge"}
 
 func (ec *executionContext) _CommentEdge(ctx context.Context, sel ast.SelectionSet, obj *model.CommentEdge) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, commentEdgeImplementors)
+	fields := CollectFields(ec.OperationContext, sel, commentEdgeImplementors)
 
 	out := newObject(fields)
 	deferred := graphql.DeferredGroup{}

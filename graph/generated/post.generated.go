@@ -1046,7 +1046,7 @@ func UnmarshalUpdatePostInput(ctx context.Context, raw any) (model.UpdatePostInp
 var postImplementors = []string{"Post"}
 
 func (ec *executionContext) _Post(ctx context.Context, sel ast.SelectionSet, obj *model.Post) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, postImplementors)
+	fields := CollectFields(ec.OperationContext, sel, postImplementors)
 
 	out := newObject(fields)
 	deferred := graphql.DeferredGroup{}
@@ -1164,7 +1164,7 @@ func (ec *executionContext) _Post(ctx context.Context, sel ast.SelectionSet, obj
 var postConnectionImplementors = []string{"PostConnection"}
 
 func (ec *executionContext) _PostConnection(ctx context.Context, sel ast.SelectionSet, obj *model.PostConnection) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, postConnectionImplementors)
+	fields := CollectFields(ec.OperationContext, sel, postConnectionImplementors)
 
 	out := newObject(fields)
 	deferred := graphql.DeferredGroup{}
@@ -1214,7 +1214,7 @@ func (ec *executionContext) _PostConnection(ctx context.Context, sel ast.Selecti
 var postEdgeImplementors = []string{"PostEdge"}
 
 func (ec *executionContext) _PostEdge(ctx context.Context, sel ast.SelectionSet, obj *model.PostEdge) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, postEdgeImplementors)
+	fields := CollectFields(ec.OperationContext, sel, postEdgeImplementors)
 
 	out := newObject(fields)
 	deferred := graphql.DeferredGroup{}
@@ -1252,7 +1252,7 @@ func (ec *executionContext) _PostEdge(ctx context.Context, sel ast.SelectionSet,
 var tagImplementors = []string{"Tag"}
 
 func (ec *executionContext) _Tag(ctx context.Context, sel ast.SelectionSet, obj *post.Tag) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, tagImplementors)
+	fields := CollectFields(ec.OperationContext, sel, tagImplementors)
 
 	out := newObject(fields)
 	deferred := graphql.DeferredGroup{}
@@ -1290,7 +1290,7 @@ func (ec *executionContext) _Tag(ctx context.Context, sel ast.SelectionSet, obj 
 var userImplementors = []string{"User"}
 
 func (ec *executionContext) _User(ctx context.Context, sel ast.SelectionSet, obj *post.User) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, userImplementors)
+	fields := CollectFields(ec.OperationContext, sel, userImplementors)
 
 	out := newObject(fields)
 	deferred := graphql.DeferredGroup{}

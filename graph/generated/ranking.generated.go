@@ -241,7 +241,7 @@ func (ec *executionContext) fieldContext_TrendingEntry_post(_ context.Context, f
 var dayViewsImplementors = []string{"DayViews"}
 
 func (ec *executionContext) _DayViews(ctx context.Context, sel ast.SelectionSet, obj *model.DayViews) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, dayViewsImplementors)
+	fields := CollectFields(ec.OperationContext, sel, dayViewsImplementors)
 
 	out := newObject(fields)
 	deferred := graphql.DeferredGroup{}
@@ -279,7 +279,7 @@ func (ec *executionContext) _DayViews(ctx context.Context, sel ast.SelectionSet,
 var rankingEntryImplementors = []string{"RankingEntry"}
 
 func (ec *executionContext) _RankingEntry(ctx context.Context, sel ast.SelectionSet, obj *model.RankingEntry) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, rankingEntryImplementors)
+	fields := CollectFields(ec.OperationContext, sel, rankingEntryImplementors)
 
 	out := newObject(fields)
 	deferred := graphql.DeferredGroup{}
@@ -322,7 +322,7 @@ func (ec *executionContext) _RankingEntry(ctx context.Context, sel ast.Selection
 var trendingEntryImplementors = []string{"TrendingEntry"}
 
 func (ec *executionContext) _TrendingEntry(ctx context.Context, sel ast.SelectionSet, obj *model.TrendingEntry) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, trendingEntryImplementors)
+	fields := CollectFields(ec.OperationContext, sel, trendingEntryImplementors)
 
 	out := newObject(fields)
 	deferred := graphql.DeferredGroup{}

@@ -714,7 +714,7 @@ func UnmarshalCreateSaleInput(ctx context.Context, raw any) (sale.Input, error) 
 var claimResultImplementors = []string{"ClaimResult"}
 
 func (ec *executionContext) _ClaimResult(ctx context.Context, sel ast.SelectionSet, obj *model.ClaimResult) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, claimResultImplementors)
+	fields := CollectFields(ec.OperationContext, sel, claimResultImplementors)
 
 	out := newObject(fields)
 	deferred := graphql.DeferredGroup{}
@@ -757,7 +757,7 @@ func (ec *executionContext) _ClaimResult(ctx context.Context, sel ast.SelectionS
 var orderImplementors = []string{"Order"}
 
 func (ec *executionContext) _Order(ctx context.Context, sel ast.SelectionSet, obj *model.Order) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, orderImplementors)
+	fields := CollectFields(ec.OperationContext, sel, orderImplementors)
 
 	out := newObject(fields)
 	deferred := graphql.DeferredGroup{}
@@ -800,7 +800,7 @@ func (ec *executionContext) _Order(ctx context.Context, sel ast.SelectionSet, ob
 var orderConnectionImplementors = []string{"OrderConnection"}
 
 func (ec *executionContext) _OrderConnection(ctx context.Context, sel ast.SelectionSet, obj *model.OrderConnection) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, orderConnectionImplementors)
+	fields := CollectFields(ec.OperationContext, sel, orderConnectionImplementors)
 
 	out := newObject(fields)
 	deferred := graphql.DeferredGroup{}
@@ -848,7 +848,7 @@ func (ec *executionContext) _OrderConnection(ctx context.Context, sel ast.Select
 var orderEdgeImplementors = []string{"OrderEdge"}
 
 func (ec *executionContext) _OrderEdge(ctx context.Context, sel ast.SelectionSet, obj *model.OrderEdge) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, orderEdgeImplementors)
+	fields := CollectFields(ec.OperationContext, sel, orderEdgeImplementors)
 
 	out := newObject(fields)
 	deferred := graphql.DeferredGroup{}
@@ -886,7 +886,7 @@ func (ec *executionContext) _OrderEdge(ctx context.Context, sel ast.SelectionSet
 var saleImplementors = []string{"Sale"}
 
 func (ec *executionContext) _Sale(ctx context.Context, sel ast.SelectionSet, obj *model.Sale) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, saleImplementors)
+	fields := CollectFields(ec.OperationContext, sel, saleImplementors)
 
 	out := newObject(fields)
 	deferred := graphql.DeferredGroup{}

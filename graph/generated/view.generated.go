@@ -870,7 +870,7 @@ func UnmarshalViewInput(ctx context.Context, raw any) (model.ViewInput, error) {
 var mutationImplementors = []string{"Mutation"}
 
 func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, mutationImplementors)
+	fields := CollectFields(ec.OperationContext, sel, mutationImplementors)
 	ctx = graphql.WithFieldContext(ctx, &graphql.FieldContext{
 		Object: "Mutation",
 	})
@@ -983,7 +983,7 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 var viewResultImplementors = []string{"ViewResult"}
 
 func (ec *executionContext) _ViewResult(ctx context.Context, sel ast.SelectionSet, obj *model.ViewResult) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, viewResultImplementors)
+	fields := CollectFields(ec.OperationContext, sel, viewResultImplementors)
 
 	out := newObject(fields)
 	deferred := graphql.DeferredGroup{}
@@ -1073,14 +1073,14 @@ func (ec *executionContext) marshalNViewResult2ᚖgithubᚗcomᚋviewrankᚋview
 }
 
 func (ec *executionContext) unmarshalNViewStatus2githubᚗcomᚋviewrankᚋviewrankᚋinternalᚋviewᚐStatus(ctx context.Context, v any) (view.Status, error) {
-	tmp, err := graphql.UnmarshalString(v)
+	tmp, err := model.UnmarshalString(v)
 	res := view.Status(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) marshalNViewStatus2githubᚗcomᚋviewrankᚋviewrankᚋinternalᚋviewᚐStatus(ctx context.Context, sel ast.SelectionSet, v view.Status) graphql.Marshaler {
 	_ = sel
-	res := graphql.MarshalString(string(v))
+	res := model.MarshalString(string(v))
 	if res == graphql.Null {
 		graphql.AddInvalidNullFromMarshaler(ctx, "ViewStatus!")
 	}

@@ -1,6 +1,10 @@
 package model
 
-import "sync"
+import (
+	"sync"
+
+	"github.com/viewrank/viewrank/internal/post"
+)
 
 // Family is the posts of one list. The first to be asked for a field loads it
 // for all of them, so a list costs one query per field and not one per row.
@@ -16,6 +20,7 @@ type Load struct {
 	Field   string
 	Numbers [2]int64
 	Text    string
+	Want    post.Want // of a field that is a post
 }
 
 // Sibling is one post of a Family.

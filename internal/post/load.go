@@ -22,16 +22,24 @@ const firstBody = "CASE WHEN EXISTS (SELECT 1 FROM post_tags e WHERE e.post_id =
 
 // loader reads posts, authors and tags in one statement, so that they belong to the same edit.
 func (s *Service) loader(withBody bool) func(context.Context, []revisionKey) (map[revisionKey]*Post, error) {
+	const (
+		columns = `SELECT p.id, p.external_id, p.slug, p.title, p.status = 'PUBLISHED', p.created_at, p.published_at, p.updated_at,
+			COALESCE(u.id, 0), COALESCE(u.name, ''), `
+		from     = " FROM posts p LEFT JOIN users u ON u.id = p.author_id"
+		untagged = columns + "0, 0, '', p.body" + from
+	)
 	body := "''"
 	if withBody {
 		body = firstBody
 	}
-	query := `SELECT p.id, p.external_id, p.slug, p.title, p.status = 'PUBLISHED', p.created_at, p.published_at, p.updated_at,
-		COALESCE(u.id, 0), COALESCE(u.name, ''), COALESCE(pt.id, 0), COALESCE(t.id, 0), COALESCE(t.name, ''), ` + body + `
-		FROM posts p LEFT JOIN users u ON u.id = p.author_id
-		LEFT JOIN post_tags pt ON pt.post_id = p.id LEFT JOIN tags t ON t.id = pt.tag_id WHERE p.id IN (`
+	tagged := columns + "COALESCE(pt.id, 0), COALESCE(t.id, 0), COALESCE(t.name, ''), " + body + from +
+		" LEFT JOIN post_tags pt ON pt.post_id = p.id LEFT JOIN tags t ON t.id = pt.tag_id"
 	return func(ctx context.Context, keys []revisionKey) (map[revisionKey]*Post, error) {
-		return s.loadPosts(ctx, query+database.List(idsOf(keys))+")", keys, withBody)
+		query := untagged
+		if slices.ContainsFunc(keys, func(key revisionKey) bool { return !key.untagged }) {
+			query = tagged
+		}
+		return s.loadPosts(ctx, query+" WHERE p.id IN ("+database.List(idsOf(keys))+")", keys, withBody)
 	}
 }
 

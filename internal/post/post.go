@@ -37,6 +37,8 @@ func (p *Post) LoadedBody() (body string, loaded bool) { return p.body, p.hasBod
 type Want struct {
 	Drafts bool // as well as published posts
 	Bodies bool
+	// Untagged says that no tags are needed, which makes bodies far cheaper to load.
+	Untagged bool
 }
 
 // User is an author of posts or comments.

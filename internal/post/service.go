@@ -37,7 +37,7 @@ type Service struct {
 	log       *slog.Logger
 
 	posts     *cache.Cache[revisionKey, *Post]
-	bodies    *cache.Cache[revisionKey, *Post] // posts with their bodies
+	bodies    *cache.Cache[revisionKey, *Post] // posts with their bodies, and perhaps without their tags
 	externals *cache.Cache[externalKey, int64]
 	lists     *cache.Cache[listKey, []Listed]
 	totals    *cache.Cache[listKey, int]
@@ -47,6 +47,7 @@ type Service struct {
 type revisionKey struct {
 	id, revision int64
 	published    bool // differs at the same revision after a change straight in SQL
+	untagged     bool // only ever set for bodies
 }
 
 func (k revisionKey) String() string { return fmt.Sprintf("%d:%d:%t", k.id, k.revision, k.published) }
@@ -159,7 +160,7 @@ func (s *Service) Load(ctx context.Context, ids []int64, want Want) ([]*Post, er
 	var unlisted []int
 	for i, id := range ids {
 		if e, exists := s.directory.entry(id); e.published || exists && want.Drafts {
-			keys = append(keys, revisionKey{id, e.revision, e.published})
+			keys = append(keys, revisionKey{id, e.revision, e.published, want.Bodies && want.Untagged})
 		} else {
 			unlisted = append(unlisted, i)
 		}
