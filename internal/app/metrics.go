@@ -62,10 +62,15 @@ func newRequestMetrics(registry prometheus.Registerer) requestMetrics {
 
 // wrap leaves out event streams, which last as long as their clients stay. A WebSocket counts as its handshake.
 func (m requestMetrics) wrap(endpoint string, next http.Handler) http.Handler {
+	succeeded := m.durations.WithLabelValues(endpoint, "200") // looked up once, as it is nearly every answer
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		began, answer := time.Now(), &statusWriter{w, http.StatusOK}
 		next.ServeHTTP(answer, r)
-		if !strings.HasPrefix(w.Header().Get("Content-Type"), gateway.EventStream) {
+		switch {
+		case strings.HasPrefix(w.Header().Get("Content-Type"), gateway.EventStream):
+		case answer.status == http.StatusOK:
+			succeeded.Observe(time.Since(began).Seconds())
+		default:
 			m.durations.WithLabelValues(endpoint, strconv.Itoa(answer.status)).Observe(time.Since(began).Seconds())
 		}
 	})

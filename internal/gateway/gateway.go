@@ -26,6 +26,7 @@ import (
 	"github.com/viewrank/viewrank/internal/access"
 	"github.com/viewrank/viewrank/internal/auth"
 	"github.com/viewrank/viewrank/internal/batch"
+	"github.com/viewrank/viewrank/internal/deadline"
 	"github.com/viewrank/viewrank/internal/problem"
 	"github.com/viewrank/viewrank/internal/telemetry"
 )
@@ -58,6 +59,8 @@ type Gateway struct {
 	gate   *access.Gate
 	shared batch.Keyed[string, *reply] // by the request as it was sent
 
+	timeout, adminTimeout *deadline.Timeout
+
 	clock                  clockwork.Clock
 	life                   context.Context
 	originAllowed          func(*http.Request) bool
@@ -69,6 +72,7 @@ type Gateway struct {
 func New(config Config) *Gateway {
 	g := &Gateway{
 		exec: executor.New(config.Schema), guard: limit.New(config.Schema.Schema()), gate: config.Gate,
+		timeout: deadline.New(operationTimeout), adminTimeout: deadline.New(adminTimeout),
 		clock: config.Clock, life: config.Life, originAllowed: config.OriginAllowed,
 		subscriptions: newQuota("subscriptions", config.MaxOpen), sockets: newQuota("WebSockets", config.MaxOpen),
 	}
@@ -204,13 +208,11 @@ func (g *Gateway) execute(ctx context.Context, op *graphql.OperationContext) (an
 			answer = g.refuseProblem(ctx, g.exec.PresentRecoveredError(ctx, cause))
 		}
 	}()
-	timeout := operationTimeout
+	timeout := g.timeout
 	if access.From(ctx).Role == auth.Admin {
-		timeout = adminTimeout
+		timeout = g.adminTimeout
 	}
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	respond, ctx := g.exec.DispatchOperation(ctx, op)
+	respond, ctx := g.exec.DispatchOperation(timeout.Bound(ctx), op)
 	response := respond(ctx)
 	if response == nil {
 		return g.refuse(ctx, http.StatusServiceUnavailable, problem.New(problem.Unavailable, "the operation timed out"))

@@ -2,7 +2,6 @@ package gateway
 
 import (
 	"errors"
-	"io"
 	"mime"
 	"net/http"
 	"net/url"
@@ -11,6 +10,7 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/go-json-experiment/json"
 
+	"github.com/viewrank/viewrank/internal/httpbody"
 	"github.com/viewrank/viewrank/internal/problem"
 )
 
@@ -19,9 +19,6 @@ const (
 	maxBody        = 1 << 20
 	maxTrustedBody = 16 << 20
 )
-
-// believedLength is the most memory that a request gets before it has sent as much.
-const believedLength = 32 << 10
 
 // request is a GraphQL request that has been read.
 type request struct {
@@ -70,22 +67,13 @@ func readPost(w http.ResponseWriter, r *http.Request, trusted bool) (req request
 		return req, refusalOf(http.StatusUnsupportedMediaType, "Content-Type must be application/json, in UTF-8")
 	}
 	most := largestBody(trusted)
-	var err error
-	switch {
-	case r.ContentLength >= 0 && r.ContentLength <= believedLength:
-		req.raw = make([]byte, r.ContentLength)
-		_, err = io.ReadFull(r.Body, req.raw)
-	case r.ContentLength <= most:
-		req.raw, err = io.ReadAll(http.MaxBytesReader(w, r.Body, most))
-	}
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge || r.ContentLength > most {
-		w.Header().Set("Connection", "close")
+	raw, err := httpbody.Read(w, r, most)
+	if errors.Is(err, httpbody.ErrTooLarge) {
 		return req, refusalOf(http.StatusRequestEntityTooLarge, "the body is larger than %d bytes", most)
-	}
-	if err != nil {
+	} else if err != nil {
 		return req, refusalOf(http.StatusBadRequest, "the body could not be read")
 	}
-	return decodeRequest("the body", req.raw)
+	return decodeRequest("the body", raw)
 }
 
 // decodeRequest reads a request from JSON, which what names in an error.

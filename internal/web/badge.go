@@ -33,8 +33,7 @@ type Badge struct {
 }
 
 func (b *Badge) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	ctx, cancel := context.WithTimeout(r.Context(), storeTimeout)
-	defer cancel()
+	ctx := storeTimeout.Bound(r.Context())
 	header := w.Header()
 	header.Set("Content-Type", typeSVG)
 	header.Set("Content-Security-Policy", "default-src 'none'")

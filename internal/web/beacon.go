@@ -4,13 +4,13 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"io"
 	"net/http"
 	"strconv"
 
 	"github.com/rs/cors"
 
 	"github.com/viewrank/viewrank/internal/access"
+	"github.com/viewrank/viewrank/internal/httpbody"
 	"github.com/viewrank/viewrank/internal/problem"
 	"github.com/viewrank/viewrank/internal/view"
 )
@@ -30,8 +30,7 @@ type Beacon struct {
 
 func (b *Beacon) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	// A reader who leaves the page at once is still counted, so a closed connection cancels nothing.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), storeTimeout)
-	defer cancel()
+	ctx := storeTimeout.Bound(r.Context())
 	w.Header()["Content-Type"] = []string{"application/json; charset=utf-8"}
 	var result view.Result
 	err := admit(ctx, b.Gate, w, r, func(client *access.Client) (err error) {
@@ -57,8 +56,8 @@ func (b *Beacon) record(ctx context.Context, w http.ResponseWriter, r *http.Requ
 	if b.sameOrigin.Check(r) != nil && !b.Origins.OriginAllowed(r) {
 		return view.Result{}, problem.New(problem.Forbidden, "this page's origin is not in cors-origins")
 	}
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBeacon))
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+	body, err := httpbody.Read(w, r, maxBeacon)
+	if errors.Is(err, httpbody.ErrTooLarge) {
 		return view.Result{}, problem.New(problem.BadInput, "the body is larger than %d bytes", maxBeacon)
 	} else if err != nil {
 		return view.Result{}, problem.New(problem.BadInput, "the body could not be read")

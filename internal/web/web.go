@@ -18,12 +18,13 @@ import (
 	"time"
 
 	"github.com/viewrank/viewrank/internal/access"
+	"github.com/viewrank/viewrank/internal/deadline"
 	"github.com/viewrank/viewrank/internal/problem"
 	"github.com/viewrank/viewrank/internal/view"
 )
 
 // storeTimeout is how long a request waits for the stores, as in the API.
-const storeTimeout = 10 * time.Second
+var storeTimeout = deadline.New(10 * time.Second)
 
 // Explain returns what a caller may be told of an error, and logs the rest.
 type Explain func(context.Context, error) *problem.Error

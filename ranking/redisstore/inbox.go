@@ -16,8 +16,11 @@ import (
 const (
 	// mostWaiting is how far a post's scores may trail.
 	mostWaiting = 31
-	// inboxPosts bounds the work of settling; a step takes a few milliseconds.
-	inboxPosts, postsPerSettle = 100_000, 200
+	// inboxPosts bounds the work of settling.
+	inboxPosts = 100_000
+	// A step of settling takes turns with recording, and has about as many posts as the last call
+	// had views: a longer one would hold views up, and a shorter one would fall behind them.
+	shortestStep, longestStep = 48, 256
 	// deepestLeader is the last place that is read without settling.
 	deepestLeader = 256
 	// settleTimeout is as long as a request may take, so that a busy Redis never gets SQL's older answer.
@@ -31,7 +34,9 @@ func (s *Store) settle(ctx context.Context) error {
 		return err
 	}
 	// Posts that follow each other on a board take nearly the same path through its sorted set, which is far quicker.
-	for part := range slices.Chunk(slices.SortedFunc(maps.Values(waiting), ranking.Order), postsPerSettle) {
+	for left := slices.SortedFunc(maps.Values(waiting), ranking.Order); len(left) > 0; {
+		part := left[:min(max(int(s.lastCall.Load()), shortestStep), longestStep, len(left))]
+		left = left[len(part):]
 		args := s.boardArgs(0, day, len(part))
 		for _, entry := range part {
 			args = append(args, member(entry.Post))
@@ -47,7 +52,7 @@ func (s *Store) settle(ctx context.Context) error {
 func (s *Store) waiting(ctx context.Context) (day ranking.Day, posts map[int64]ranking.Entry, err error) {
 	posts = map[int64]ranking.Entry{} // HSCAN may repeat a field
 	for cursor := "0"; ; {
-		r := replyOf(s.retry(ctx, nil, s.lua.waiting, []string{s.keys.inbox(), s.keys.board(ranking.Totals())}, cursor))
+		r := replyOf(s.retry(ctx, nil, s.lua.waiting, []string{s.keys.inbox()}, cursor))
 		day, cursor = ranking.Day(r.number()), r.text() //nolint:gosec // It was stored as a day.
 		for r.more() {
 			post := r.post(r.text())

@@ -23,8 +23,8 @@ func KeyPrefix(prefix string) string { return prefix + ":{" + prefix + "}:" }
 // meta is a hash: the epoch, the batch, the state of loading, and each writer's last call.
 func (k keys) meta() string { return k.prefix + "meta" }
 
-// inbox is a hash from a member to its views that are in neither open nor any
-// board yet. Its field "!" is their day, and is there throughout an epoch.
+// inbox is a hash from a member to its views that are in neither open nor any board
+// yet; see inbox.lua. Its field "!" is their day, and is there throughout an epoch.
 func (k keys) inbox() string { return k.prefix + "inbox" }
 
 // open is a hash from "day:member" to the views that wait for a batch.

@@ -17,6 +17,7 @@ func (s *Store) Apply(ctx context.Context, call *ranking.Call) (ranking.Receipt,
 		// No epoch would take it, and if it went unanswered it would be dropped as one from a lost epoch.
 		return ranking.Receipt{}, ranking.ErrClosed
 	}
+	s.lastCall.Store(int64(len(call.Views)))
 	posts, places := distinctPosts(call.Views)
 	r := replyOf(explained(s.record(ctx, call, posts, places)))
 	if len(r.values) == 1 {

@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/jonboulle/clockwork"
@@ -51,6 +52,7 @@ type Store struct {
 	lua    scripts
 
 	settling *batch.Group[struct{}, struct{}]
+	lastCall atomic.Int64 // its number of views
 }
 
 var _ ranking.Buffer = (*Store)(nil)
@@ -82,11 +84,11 @@ type scripts struct {
 
 func loadScripts() scripts {
 	return scripts{
-		record:     script("boards", "raise", "visits", "record"),
-		waiting:    script("waiting"),
-		settle:     script("boards", "raise", "settle"),
-		leaders:    script("readable", "leaders"),
-		scores:     script("readable", "scores"),
+		record:     script("inbox", "boards", "raise", "visits", "record"),
+		waiting:    script("inbox", "waiting"),
+		settle:     script("inbox", "boards", "raise", "settle"),
+		leaders:    script("inbox", "readable", "leaders"),
+		scores:     script("inbox", "readable", "scores"),
 		window:     script("readable", "range"),
 		places:     script("readable", "places"),
 		announce:   script("announce"),
@@ -96,9 +98,9 @@ func loadScripts() scripts {
 		state:      script("boards", "state"),
 		reset:      script("reset"),
 		beginLoad:  script("boards", "begin_load"),
-		loadRows:   script("boards", "expected", "load_rows"),
+		loadRows:   script("inbox", "boards", "expected", "load_rows"),
 		finishLoad: script("boards", "finish_load"),
-		compare:    script("boards", "expected", "compare"),
+		compare:    script("inbox", "boards", "expected", "compare"),
 	}
 }
 

@@ -9,7 +9,7 @@ for i = 1, #members > 0 and 5 or 0 do
   local awaits = i == 5 or day >= tonumber(ARGV[2 * i]) and day <= tonumber(ARGV[10 + i])
   for p, member in ipairs(members) do
     if tonumber(actual[p] or '0') ~= tonumber(scores[i][p]) then
-      local more = awaits and waiting[p + 1] or 0
+      local more = awaits and waiting_in(waiting[p + 1]) or 0
       for _, value in ipairs({i - 1, member, (actual[p] or 0) + more, scores[i][p] + more}) do
         result[#result + 1] = value
       end

@@ -10,7 +10,7 @@ local waiting = held and redis.call('HMGET', inbox, '!', unpack(members)) or {}
 
 local result = {held and awaits and 1 or 0, totals[1] == '-1' and catalog or -1}
 for i = 1, #members do
-  local views = (waiting[i + 1] or 0) + 0
+  local views = waiting_in(waiting[i + 1])
   result[4 * i - 1], result[4 * i], result[4 * i + 1] = members[i], rows[2 * i], awaits and views or 0
   result[4 * i + 2] = (totals[i + 1] or 0) + views
 end

@@ -1,4 +1,4 @@
--- Sets the scores of the next run of posts.
+-- Sets the scores of the next run of posts, and their copies in the inbox.
 -- ARGV: 15 the load's token, 16 the id after which the run starts, 17 its last id, 18 the catalog's version.
 -- Result: 1.
 if m[5] ~= ARGV[15] or m[6] ~= ARGV[16] then return refuse() end
@@ -18,5 +18,10 @@ for i = 1, 5 do
     if #set > 0 then redis.call('ZADD', KEYS[3 + i], unpack(set)) end
     if #unset > 0 then redis.call('ZREM', KEYS[3 + i], unpack(unset)) end
   end
+end
+local waiting = redis.call('HMGET', inbox, '!', unpack(members))
+for p, member in ipairs(members) do
+  local entry = waiting[p + 1]
+  if entry and score_in(entry) ~= scores[5][p] then redis.call('HSET', inbox, member, entry_of(waiting_in(entry), scores[5][p])) end
 end
 return 1

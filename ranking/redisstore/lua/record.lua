@@ -11,8 +11,11 @@ if ARGV[18] ~= '' and call('HGET', KEYS[10], 'pass') ~= ARGV[18] then return ref
 local day, writer, distinct, n = ARGV[2], 'w:' .. ARGV[12], ARGV[19] + 0, #ARGV[20] / 2
 local m = call('HMGET', meta, 'latest1', 'latest2', 'latest3', 'latest4',
   'epoch', 'batch', 'catalog', 'open_days', writer, 'forgotten')
-local scores = call('ZMSCORE', totals, sentinel, unpack(ARGV, 22, 21 + distinct))
-local waiting = call('HMGET', inbox, '!', unpack(ARGV, 22, 21 + distinct))
+local waiting, absent, a = call('HMGET', inbox, '!', unpack(ARGV, 22, 21 + distinct)), {sentinel}, 1
+for i = 1, distinct do
+  if not waiting[i + 1] then absent[a + 1], a = ARGV[21 + i], a + 1 end
+end
+local scores = call('ZMSCORE', totals, unpack(absent))
 if m[5] ~= epoch or tonumber(m[6]) < tonumber(ARGV[10]) or scores[1] ~= COMPLETE or not waiting[1]
   or (m[8] and call('EXISTS', open) == 0) then
   return refuse()
@@ -53,26 +56,24 @@ end
 -- The inbox holds views of one day, and takes on another only when it is empty.
 local held = call('HLEN', inbox) - 1
 local takes, most, room = waiting[1] == day or held == 0, ARGV[16] + 0, ARGV[17] - held
-local result, kept, k, raised, texts = {verdicts}, {'!', day}, 2, {}, {'1', '2', '3', '4'}
+local result, kept, k, raised, s = {verdicts}, {'!', day}, 2, {}, 1
 for i = 1, distinct do
-  local member, waited = ARGV[21 + i], waiting[i + 1]
-  local amount, before = amounts[i] or 0, (waited or 0) + 0
-  result[i + 1] = (scores[i + 1] or 0) + before + amount
-  if amount > 0 then
-    if takes then amount = amount + before end
-    local text = texts[amount]
-    if not text then
-      text = string.format('%d', amount)
-      texts[amount] = text
+  local member, entry, amount = ARGV[21 + i], waiting[i + 1], amounts[i] or 0
+  if not entry then s = s + 1 end
+  local before, score = waiting_in(entry), entry and score_in(entry) or scores[s] or '0'
+  result[i + 1] = score + before + amount
+  if amount > 0 and takes and before + amount <= most and (entry or room > 0) then
+    if not entry then room = room - 1 end
+    kept[k + 1], kept[k + 2], k = member, entry_of(before + amount, score), k + 2
+  elseif amount > 0 then
+    if entry and takes then
+      call('HDEL', inbox, member)
+      amount = amount + before
+    elseif entry then
+      call('HSET', inbox, member, entry_of(before, string.format('%d', score + amount)))
     end
-    if takes and amount <= most and (waited or room > 0) then
-      if not waited then room = room - 1 end
-      kept[k + 1], kept[k + 2], k = member, text, k + 2
-    else
-      if takes and waited then call('HDEL', inbox, member) end
-      raised[#raised + 1] = member
-      raised[#raised + 1] = text
-    end
+    raised[#raised + 1] = member
+    raised[#raised + 1] = string.format('%d', amount)
   end
 end
 if k > 2 then call('HSET', inbox, unpack(kept)) end

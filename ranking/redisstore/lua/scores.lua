@@ -5,7 +5,7 @@ for first = 5, #ARGV, 1000 do
   local last = math.min(first + 999, #ARGV)
   local scores = empty and {} or redis.call('ZMSCORE', board, unpack(ARGV, first, last))
   local waiting = awaits and redis.call('HMGET', inbox, unpack(ARGV, first, last)) or {}
-  for i = 1, last - first + 1 do result[first - 5 + i] = (scores[i] or 0) + (waiting[i] or 0) end
+  for i = 1, last - first + 1 do result[first - 5 + i] = (scores[i] or 0) + waiting_in(waiting[i]) end
 end
 result[#result + 1] = catalog
 return result

@@ -11,7 +11,7 @@ local views = {}
 for i = 2, #waiting do
   if waiting[i] then
     views[#views + 1] = ARGV[8 + i]
-    views[#views + 1] = waiting[i]
+    views[#views + 1] = string.format('%d', waiting_in(waiting[i]))
   end
 end
 -- Deleting first is allowed when memory is full, and lets the script go on writing.
