@@ -102,7 +102,7 @@ func (r report) markdown() string {
 
 func (r row) latencyCells(c comparison, must bool) string {
 	result := times(c.ratio)
-	if !r.sqlite {
+	if !r.sqlite && !r.claims {
 		result += ": " + r.verdict(must, c.ratio <= 0.5)
 	}
 	return milliseconds(c.viewrank) + " | " + milliseconds(c.baseline) + " | " + result

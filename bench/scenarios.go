@@ -13,7 +13,7 @@ type scenario struct {
 	workload    workload
 	baseline    workload // what the baseline is sent instead, if it lacks the feature
 	sqlite      bool     // viewrank runs on SQLite alone, and only its throughput is judged
-	claims      bool     // its answers depend on who comes first, so the sides are not compared
+	claims      bool     // its answers depend on who comes first, so the sides' are not compared; only its throughput is judged
 }
 
 func scenarios() []scenario {

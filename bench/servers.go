@@ -42,9 +42,7 @@ func (b *bench) setUp(ctx context.Context) (err error) {
 	if b.archive > 0 {
 		b.days = lastDays(time.Now().UTC(), b.archive)
 	}
-	// A million posts of each side fit in memory, as they would on a server sized for them.
-	pool := fmt.Sprintf("--innodb-buffer-pool-size=%dM", 128+b.posts/128)
-	if b.mysql, err = testserver.StartMySQL(ctx, testserver.MySQLOptions{Args: []string{pool}}); err != nil {
+	if b.mysql, err = testserver.StartMySQL(ctx, testserver.MySQLOptions{Posts: b.posts}); err != nil {
 		return err
 	}
 	b.onClose(b.mysql.Close)

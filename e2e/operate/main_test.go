@@ -6,6 +6,7 @@ package operate_test
 
 import (
 	"context"
+	"flag"
 	"log"
 	"testing"
 
@@ -17,8 +18,9 @@ import (
 var mysql *testserver.MySQL
 
 func TestMain(m *testing.M) {
+	flag.Parse()
 	var err error
-	if mysql, err = testserver.StartMySQL(context.Background(), testserver.MySQLOptions{}); err != nil {
+	if mysql, err = testserver.StartMySQL(context.Background(), testserver.MySQLOptions{Posts: *scalePosts}); err != nil {
 		log.Fatal(err)
 	}
 	defer mysql.Close()

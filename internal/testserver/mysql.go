@@ -21,6 +21,8 @@ type MySQLOptions struct {
 	MariaDB bool
 	// TLS makes the server refuse plain connections. Its URLs name its authority in tls-ca.
 	TLS bool
+	// Posts makes the buffer pool large enough for so many, as on a server that is sized for its data.
+	Posts int
 	// Args holds more options for the server, such as "--max-connections=500".
 	Args []string
 }
@@ -71,7 +73,7 @@ func (m *MySQL) setUp(ctx context.Context, install sqlInstall, options MySQLOpti
 		m.args = append(m.args, "--require-secure-transport=ON",
 			"--ssl-ca="+m.cert.caFile, "--ssl-cert="+m.cert.certFile, "--ssl-key="+m.cert.keyFile)
 	}
-	m.args = append(m.args, options.Args...)
+	m.args = append(append(m.args, fmt.Sprintf("--innodb-buffer-pool-size=%dM", 128+options.Posts/128)), options.Args...)
 
 	config := mysql.NewConfig()
 	config.User, config.Net, config.Addr, config.Logger = "root", "unix", m.path("socket"), &mysql.NopLogger{}

@@ -20,6 +20,9 @@ import (
 // pending, and on a busy one a rarely read post is folded once for many flushes.
 const foldsPerBatch = 1000
 
+// foldsPerStep is how many posts one transaction of Fold takes. On SQL alone, views wait for it.
+const foldsPerStep = 500
+
 // addPending stores views that were read at the given time. Posts that do not exist are skipped.
 func (s *Store) addPending(ctx context.Context, tx *ent.Client, amounts []ranking.Amount, at time.Time) error {
 	added := s.timeAll(amounts, at)
@@ -73,8 +76,8 @@ func (s *Store) Fold(ctx context.Context) error {
 	err := database.Each(ctx, s.db.Read, "SELECT COALESCE(MAX(id), 0) FROM view_pending", func() {}, &last)
 	for err == nil && after < last {
 		err = s.change(ctx, 0, func(tx *ent.Client) error {
-			posts, err := s.fold(ctx, tx, fmt.Sprintf("WHERE id > %d ORDER BY id LIMIT %d", after, rowsPerStatement))
-			if after = last; len(posts) == rowsPerStatement {
+			posts, err := s.fold(ctx, tx, fmt.Sprintf("WHERE id > %d ORDER BY id LIMIT %d", after, foldsPerStep))
+			if after = last; len(posts) == foldsPerStep {
 				after = posts[len(posts)-1]
 			}
 			return err
