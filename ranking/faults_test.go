@@ -384,6 +384,27 @@ func TestReloadKeepsBufferedViews(t *testing.T) {
 	}
 }
 
+func TestALongLoadOutlastsFlushes(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, rankingtest.Options{Posts: 1200})
+	a, b, steps := w.serve(), w.serve(), int64(0)
+	posts := []int64{1, 500, 501, 1000, 1200}
+	for _, post := range posts {
+		w.Add(ranking.Amount{Post: post, Day: a.Today(), Views: 100})
+	}
+	a.on("redis.LoadRows", func(run func() error) error {
+		if steps++; steps%2 == 1 {
+			b.View(posts...)
+			require.NoError(t, b.Tick(t.Context()))
+		}
+		return run()
+	})
+	require.NoError(t, a.Reload(t.Context()))
+	assert.EqualValues(t, 6, steps, "each of three runs is overtaken once")
+	assert.Equal(t, slices.Repeat([]int64{103}, len(posts)), a.Count(posts...))
+	b.Settle()
+}
+
 func TestLoadThatLostRowsDoesNotFinish(t *testing.T) {
 	w, a, _ := twoServers(t)
 	a.View(1)

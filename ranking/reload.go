@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 )
 
@@ -69,27 +70,35 @@ func (k *keeper) load(ctx context.Context, a agreement) error {
 	return k.buffer.FinishLoad(ctx, load, last, latest > load.Today)
 }
 
-// eachSnapshot passes every post to use, and returns the last id. Each snapshot
-// is its own short transaction, taken again if a flush overtakes it.
+// eachSnapshot passes every post to use, and returns the last id. Each snapshot is its own short
+// transaction, taken while the one before is in use, and taken again if a flush overtakes it.
 func (k *keeper) eachSnapshot(ctx context.Context, today Day, use func(*Snapshot) error) (int64, error) {
-	var after int64
-	for overtaken := 0; ; {
-		snapshot, err := k.store.Snapshot(ctx, today, after, snapshotSize)
+	var running sync.WaitGroup
+	defer running.Wait()
+	take := func(after int64) func() (*Snapshot, error) {
+		taken := sync.OnceValues(func() (*Snapshot, error) { return k.store.Snapshot(ctx, today, after, snapshotSize) })
+		running.Go(func() { _, _ = taken() })
+		return taken
+	}
+	for next, overtaken := take(0), 0; ; {
+		snapshot, err := next()
 		if err != nil {
 			return 0, err
 		}
-		err = use(snapshot)
-		if overtaken++; errors.Is(err, ErrOutOfTurn) && overtaken < 100 {
-			continue
-		}
-		if err != nil {
-			return 0, err
-		}
+		last, more := snapshot.After, len(snapshot.Rows) == snapshotSize
 		if n := len(snapshot.Rows); n > 0 {
-			after, overtaken = snapshot.Rows[n-1].Post, 0
+			last = snapshot.Rows[n-1].Post
 		}
-		if len(snapshot.Rows) < snapshotSize {
-			return after, nil
+		if more {
+			next = take(last)
+		}
+		switch err := use(snapshot); {
+		case errors.Is(err, ErrOutOfTurn) && overtaken < 100:
+			next, overtaken = take(snapshot.After), overtaken+1
+		case err != nil || !more:
+			return last, err
+		default:
+			overtaken = 0
 		}
 	}
 }

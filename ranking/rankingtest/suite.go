@@ -23,6 +23,9 @@ func Run(t *testing.T, backend func(*testing.T) Backend) {
 		"each view gets the count that it made":       countsViews,
 		"concurrent views are each counted once":      countsConcurrently,
 		"a visit counts once per window":              dropsDuplicates,
+		"a window may be a second or a year":          keepsAnyWindow,
+		"visits that are much alike are told apart":   tellsVisitsApart,
+		"a view's count follows imports and days":     countsAfterChanges,
 		"a call that is sent again changes nothing":   repeatsCalls,
 		"views of an older catalog are refused":       refusesStaleViews,
 		"counts pass 32 bits and reach 53":            countsLargeNumbers,
@@ -73,6 +76,19 @@ func countsViews(t *testing.T, open opener) {
 	}
 }
 
+func countsAfterChanges(t *testing.T, open opener) {
+	site, server := open(Options{Posts: 2})
+	server.View(1)
+	site.Add(ranking.Amount{Post: 1, Day: server.Today(), Views: 100})
+	require.NoError(t, server.Prepare(t.Context()))
+	assert.Equal(t, []ranking.Outcome{counted(1), counted(102)}, server.View(2, 1))
+	site.Clock.Advance(24 * time.Hour)
+	assert.Equal(t, []ranking.Outcome{counted(103), counted(104)}, server.View(1, 1))
+	assert.Equal(t, []ranking.Outcome{counted(105)}, server.View(1))
+	server.Settle()
+	assert.Equal(t, []ranking.Outcome{counted(106), counted(2)}, server.View(1, 2))
+}
+
 func countsConcurrently(t *testing.T, open opener) {
 	site, server := open(Options{Posts: 1, Window: time.Minute})
 	totals := make([]int64, 200)
@@ -88,33 +104,6 @@ func countsConcurrently(t *testing.T, open opener) {
 	assert.Equal(t, IDs(200), totals)
 	server.Settle()
 	assert.Equal(t, []int64{200}, site.Stored(1))
-}
-
-func dropsDuplicates(t *testing.T, open opener) {
-	site, server := open(Options{Posts: 1, Window: 30 * time.Minute})
-	reader, other := ranking.Visit{Post: 1, Hash: 1 << 63}, ranking.Visit{Post: 1, Hash: 2}
-	site.Clock.Advance(29 * time.Minute)
-	assert.Equal(t, []ranking.Outcome{counted(1), duplicate(1), counted(2)}, server.Visit(reader, reader, other))
-	site.Clock.Advance(30*time.Minute - time.Millisecond)
-	server.Settle()
-	assert.Equal(t, []ranking.Outcome{duplicate(2)}, server.Visit(reader))
-	site.Clock.Advance(time.Millisecond)
-	assert.Equal(t, []ranking.Outcome{counted(3), duplicate(3)}, server.Visit(reader, reader), "a duplicate does not lengthen the window")
-
-	// One call may span slots, and visits may share all that a store files them by.
-	at, near := site.Clock.Now().Add(time.Hour).UnixMilli(), uint64(1<<62)
-	call := &ranking.Call{Writer: 1, Seq: 1, Epoch: epochOf(t, site), Day: server.Today()}
-	for _, minutes := range []int64{0, 29} {
-		for _, visit := range []uint64{reader.Hash, near, near} {
-			call.Views = append(call.Views, ranking.View{Post: 1, Visit: visit, At: at + minutes*60_000})
-		}
-	}
-	receipt, err := sinkOf(site).Apply(t.Context(), call)
-	require.NoError(t, err)
-	assert.Equal(t, []bool{true, true, false, false, false, false}, receipt.Counted)
-
-	_, server = open(Options{Posts: 1})
-	assert.Equal(t, []ranking.Outcome{counted(1), counted(2)}, server.Visit(reader, reader), "with no window")
 }
 
 func sinkOf(site *Site) ranking.Sink {

@@ -20,8 +20,9 @@ import (
 // pending, and on a busy one a rarely read post is folded once for many flushes.
 const foldsPerBatch = 1000
 
-// foldsPerStep is how many posts one transaction of Fold takes. On SQL alone, views wait for it.
-const foldsPerStep = 500
+// A transaction of Fold takes a hundredth of what is pending, within these bounds. On SQL alone
+// views wait for it, and little is pending; a large backlog would spend its time on commits.
+const shortestFold, longestFold = 500, 10_000
 
 // addPending stores views that were read at the given time. Posts that do not exist are skipped.
 func (s *Store) addPending(ctx context.Context, tx *ent.Client, amounts []ranking.Amount, at time.Time) error {
@@ -72,12 +73,13 @@ func (s *Store) addPendingPart(ctx context.Context, tx *ent.Client, added []time
 
 // Fold implements ranking.Ledger. It passes over the posts once, in short transactions.
 func (s *Store) Fold(ctx context.Context) error {
-	var after, last int64
-	err := database.Each(ctx, s.db.Read, "SELECT COALESCE(MAX(id), 0) FROM view_pending", func() {}, &last)
+	var after, last, pending int64
+	err := database.Each(ctx, s.db.Read, "SELECT COALESCE(MAX(id), 0), COUNT(*) FROM view_pending", func() {}, &last, &pending)
+	step := int(min(max(pending/100, shortestFold), longestFold))
 	for err == nil && after < last {
 		err = s.change(ctx, 0, func(tx *ent.Client) error {
-			posts, err := s.fold(ctx, tx, fmt.Sprintf("WHERE id > %d ORDER BY id LIMIT %d", after, foldsPerStep))
-			if after = last; len(posts) == foldsPerStep {
+			posts, err := s.fold(ctx, tx, fmt.Sprintf("WHERE id > %d ORDER BY id LIMIT %d", after, step))
+			if after = last; len(posts) == step {
 				after = posts[len(posts)-1]
 			}
 			return err
