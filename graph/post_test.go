@@ -21,7 +21,7 @@ func TestABodyComesWithTagsWhereverTheyAreAskedFor(t *testing.T) {
 			both = `a: post%[1]s { body } b: post%[1]s { body ... on Post { tags { name } } } c: post%[1]s { body } c: post%[1]s { tags { name } }`
 			want = `{"a":{"body":"b"},"b":{"body":"b","tags":[{"name":"Go"}]},"c":{"body":"b","tags":[{"name":"Go"}]}}`
 		)
-		assert.Equal(t, want, ask(s, "{"+fmt.Sprintf(both, "(id: 1)")+"}"))
+		assert.JSONEq(t, want, ask(s, "{"+fmt.Sprintf(both, "(id: 1)")+"}"))
 		assert.Contains(t, ask(s, "{ sale(id: 1) {"+fmt.Sprintf(both, "")+"} }"), want)
 		assert.Contains(t, ask(s, "mutation { recordView(postId: 1) {"+fmt.Sprintf(both, "")+"} }"), want)
 	})
