@@ -47,7 +47,7 @@ type Service struct {
 type revisionKey struct {
 	id, revision int64
 	published    bool // differs at the same revision after a change straight in SQL
-	untagged     bool // only ever set for bodies
+	untagged     bool // only ever set for bodies, which String does not name
 }
 
 func (k revisionKey) String() string { return fmt.Sprintf("%d:%d:%t", k.id, k.revision, k.published) }

@@ -69,10 +69,11 @@ func (l *Limiter) Take(ctx context.Context, client netip.Addr, cost int) Decisio
 	if l.shared == nil {
 		return l.local.take(c.id, l.now(), c.cost)
 	}
-	if d := l.local.peek(c.id, l.now(), c.cost); !d.Allowed {
+	now := l.clock.Now()
+	if d := l.local.peek(c.id, l.rule.at(now), c.cost); !d.Allowed {
 		return d
 	}
-	t := Ticket{limiter: l, charge: c}
+	t := Ticket{limiter: l, charge: c, began: now}
 	t.Decide(ctx)
 	return t.decision
 }
@@ -86,7 +87,7 @@ func (l *Limiter) During(ctx context.Context, client netip.Addr, work func(*Tick
 	if l.shared != nil {
 		if id, now := l.identify(client), l.clock.Now(); !l.shared.paused(now) && l.local.goAhead(id, l.rule.at(now)) {
 			defer l.local.caughtUp(id)
-			t := &Ticket{limiter: l, charge: charge{id, 1}}
+			t := &Ticket{limiter: l, charge: charge{id, 1}, began: now}
 			work(t)
 			t.Decide(ctx)
 			return t.decision

@@ -156,7 +156,7 @@ func TestOneCallCostsTheSameCommandsForAnyNumberOfClients(t *testing.T) {
 	l.Take(t.Context(), address(1), 1)
 	tickets := make(Tickets, maxCharges)
 	for i := range tickets {
-		tickets[i] = &Ticket{limiter: l, charge: charge{clientID{byte(i), byte(i >> 8)}, 1}}
+		tickets[i] = &Ticket{limiter: l, charge: charge{clientID{byte(i), byte(i >> 8)}, 1}, began: s.clock.Now()}
 	}
 	commands := s.redis.CommandCount()
 	require.True(t, tickets.Decide(t.Context()))

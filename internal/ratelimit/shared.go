@@ -23,6 +23,8 @@ const (
 	maxSharedClients = 500_000 // in one window
 	// pause is how long Redis is left alone after a failure, so that queued calls do not each wait out a deadline.
 	pause = time.Second
+	// late is what a request's 500 ms on Redis leave beside one call that times out.
+	late = 100 * time.Millisecond
 )
 
 //go:embed take.lua
@@ -63,6 +65,15 @@ type round struct {
 
 func newRound() *round {
 	return &round{pass: strconv.FormatUint(rand.Uint64(), 36), done: make(chan struct{})} //nolint:gosec // Unique, not secret.
+}
+
+func (r *round) finished() bool {
+	select {
+	case <-r.done:
+		return true
+	default:
+		return false
+	}
 }
 
 func newShared(config Config, r rule) *shared {
@@ -106,25 +117,35 @@ func (s *shared) claim(r *round) *round {
 	return r
 }
 
-// await returns once r is done, sending it if nobody else has, or when ctx ends.
-func (s *shared) await(ctx context.Context, r *round) (done bool) {
-	select {
-	case <-r.done:
-		return true
-	default:
+// await returns what each charge of r met, sending r if nobody else has, or nil if Redis does not say.
+// began is when the caller's request did.
+func (s *shared) await(ctx context.Context, r *round, began time.Time) []usage {
+	if r.finished() {
+		return r.usages
+	}
+	ctx = context.WithoutCancel(ctx)
+	// A late caller may have spent its time on a Redis that hangs. The client then refuses at
+	// once, where a call that began a moment before the first timeout would hold it up again.
+	if s.clock.Since(began) > late && !s.paused(s.clock.Now()) {
+		if err := s.redis.Exists(ctx, s.keys[0]).Err(); err != nil {
+			s.note(ctx, err)
+		}
 	}
 	s.mu.Lock()
 	claimed := r.claimed
 	s.mu.Unlock()
-	if !claimed {
-		_, _, _ = s.sending.Do(ctx, r) // It fails only when ctx ends.
+	switch {
+	case claimed:
+	case !s.paused(s.clock.Now()):
+		_, _, _ = s.sending.Do(ctx, r) // Nothing in it fails.
+	case s.claim(r) != nil:
+		close(r.done)
 	}
-	select {
-	case <-r.done:
-		return true
-	case <-ctx.Done():
-		return false
+	if !r.finished() && s.paused(s.clock.Now()) {
+		return nil
 	}
+	<-r.done
+	return r.usages
 }
 
 func (s *shared) paused(now time.Time) bool { return now.UnixMilli() < s.pausedUntil.Load() }
@@ -164,17 +185,22 @@ func (s *shared) take(r *round) redisconn.Invocation {
 
 func (s *shared) read(ctx context.Context, r *round, taken *redis.Cmd) {
 	reply, err := taken.Int64Slice()
-	if err != nil {
-		if s.pausedUntil.Swap(s.clock.Now().Add(pause).UnixMilli()) == 0 {
-			s.log.WarnContext(ctx, "rate limits are per server until Redis is back", "error", err)
-		}
+	if s.note(ctx, err); err != nil {
 		return
-	}
-	if s.pausedUntil.Swap(0) != 0 {
-		s.log.InfoContext(ctx, "rate limits are shared again")
 	}
 	r.at, r.usages = r.at.notBefore(reply[0]), make([]usage, len(r.charges))
 	for loaded := range slices.Chunk(reply[1:], 3) {
 		r.usages[loaded[0]] = usage{loaded[1], loaded[2]}
+	}
+}
+
+// note pauses the use of Redis after a failure.
+func (s *shared) note(ctx context.Context, err error) {
+	if err != nil {
+		if s.pausedUntil.Swap(s.clock.Now().Add(pause).UnixMilli()) == 0 {
+			s.log.WarnContext(ctx, "rate limits are per server until Redis is back", "error", err)
+		}
+	} else if s.pausedUntil.Swap(0) != 0 {
+		s.log.InfoContext(ctx, "rate limits are shared again")
 	}
 }

@@ -2,6 +2,7 @@ package ratelimit
 
 import (
 	"context"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 
@@ -14,6 +15,7 @@ import (
 type Ticket struct {
 	limiter *Limiter
 	charge
+	began time.Time
 	round *round // nil until it is on its way
 	at    int    // its place in the round
 
@@ -34,23 +36,21 @@ func (t *Ticket) Pending() bool { return t != nil && !t.decided }
 // Refused reports that the charge is known to be refused.
 func (t *Ticket) Refused() bool { return t != nil && t.decided && !t.decision.Allowed }
 
-// Decide sends the charge if it has not gone, and waits for its verdict.
+// Decide sends the charge if it has not gone, and waits for its verdict, whether or not ctx ends.
 func (t *Ticket) Decide(ctx context.Context) {
 	if !t.Pending() {
 		return
 	}
 	t.Queue()
 	l := t.limiter
-	switch t.decided = true; {
-	case !l.shared.await(ctx, t.round):
-		t.decision = Decision{Limit: int(l.rule.count)} // Redis may yet refuse it, and nobody is waiting
-	case t.round.usages == nil || t.round.usages[t.at].current < 0:
+	usages := l.shared.await(ctx, t.round, t.began)
+	if t.decided = true; usages == nil || usages[t.at].current < 0 {
 		t.decision = l.local.take(t.id, l.now(), t.cost)
-	default:
-		var after usage
-		if after, t.decision = l.rule.take(t.round.usages[t.at], t.round.at.elapsed, t.cost); !t.decision.slight() {
-			l.local.learn(t.id, t.round.at.window, after)
-		}
+		return
+	}
+	var after usage
+	if after, t.decision = l.rule.take(usages[t.at], t.round.at.elapsed, t.cost); !t.decision.slight() {
+		l.local.learn(t.id, t.round.at.window, after)
 	}
 }
 
@@ -70,7 +70,7 @@ func (ts Tickets) Decide(ctx context.Context) (allowed bool) {
 	return allowed
 }
 
-// Waive allows them whatever Redis said, because their step may have been taken.
+// Waive allows them whatever Redis said, because their step was taken, or may have been.
 func (ts Tickets) Waive(ctx context.Context) {
 	ts.Decide(ctx)
 	for _, t := range ts {

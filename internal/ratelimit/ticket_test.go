@@ -2,9 +2,11 @@ package ratelimit
 
 import (
 	"context"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/assert"
@@ -110,5 +112,65 @@ func TestAFailedChargeLeavesTheReadItsAnswer(t *testing.T) {
 		d, ran := s.read(t, l, 1)
 		assert.True(t, ran)
 		assert.Equal(t, left, d.Remaining)
+	}
+}
+
+// hang is a hook that holds each script until it is released, and meanwhile refuses all else, as an open breaker does.
+type hang struct{ held, released chan struct{} }
+
+func (hang) DialHook(next redis.DialHook) redis.DialHook { return next }
+
+func (h hang) ProcessHook(redis.ProcessHook) redis.ProcessHook {
+	return func(_ context.Context, cmd redis.Cmder) error {
+		if cmd.Name() == "evalsha" {
+			h.held <- struct{}{}
+			<-h.released
+		}
+		return context.DeadlineExceeded
+	}
+}
+
+func (h hang) ProcessPipelineHook(redis.ProcessPipelineHook) redis.ProcessPipelineHook {
+	return func(ctx context.Context, cmds []redis.Cmder) error {
+		cmds[0].SetErr(h.ProcessHook(nil)(ctx, cmds[0]))
+		return cmds[0].Err()
+	}
+}
+
+func TestARequestWaitsForAHungRedisOnce(t *testing.T) {
+	t.Parallel()
+	for name, other := range map[string]func(site, *Limiter){
+		"its charge left with another's read": func(s site, l *Limiter) { l.Run(t.Context(), s.config.Redis, echo) },
+		"its charge is behind another's":      func(_ site, l *Limiter) { l.Take(t.Context(), address(2), 1) },
+	} {
+		s, h := newSite(t, TokenBucket), hang{make(chan struct{}, 2), make(chan struct{})}
+		s.config.Redis.AddHook(h)
+		l := New(s.config)
+		var others sync.WaitGroup
+		release := time.AfterFunc(10*time.Second, func() { close(h.released) })
+		d := l.During(t.Context(), address(1), func(ticket *Ticket) {
+			if strings.Contains(name, "read") {
+				ticket.Queue()
+			}
+			others.Go(func() { other(s, l) })
+			<-h.held
+			s.clock.Advance(400 * time.Millisecond)
+		})
+		require.True(t, release.Stop(), "it waited, when %s", name)
+		assert.Equal(t, limit-1, d.Remaining, name)
+		close(h.released)
+		others.Wait()
+	}
+}
+
+func TestARequestThatRanOutOfTimeIsStillJudged(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, FixedWindow)
+	a, b := New(s.config), New(s.config)
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	for i := range 20 {
+		d := []*Limiter{a, b}[i%2].During(ctx, address(uint32(i/2)), func(*Ticket) { s.clock.Advance(time.Second) })
+		require.Equal(t, limit-1-i%2, d.Remaining)
 	}
 }
