@@ -62,7 +62,9 @@ type recorder struct {
 	closed func()      // called when the sink needs repair
 	log    *slog.Logger
 	group  *batch.Group[arrival, []Outcome]
-	held   atomic.Int64 // views in doubt and in queue
+
+	waiting atomic.Int64 // views whose requests wait for a call
+	held    atomic.Int64 // views in doubt and in queue
 
 	mu      sync.Mutex // held while a call is in flight
 	writer  int64
@@ -80,6 +82,8 @@ func newRecorder(sink Sink, mark func() Mark, closed func(), log *slog.Logger) *
 
 // record takes views of one instant. An error means that none of them is counted.
 func (r *recorder) record(ctx context.Context, arrivals []arrival) ([]Outcome, error) {
+	r.waiting.Add(int64(len(arrivals)))
+	defer r.waiting.Add(-int64(len(arrivals)))
 	// A caller that gave up could not know whether its views were counted.
 	outcomes, at, err := r.group.Do(context.WithoutCancel(ctx), arrivals...)
 	if err != nil {

@@ -37,16 +37,17 @@ type Config struct {
 
 // Service records views and answers counts and boards.
 type Service struct {
-	store    Store
-	buffer   Buffer
-	catalog  Catalog
-	zone     *time.Location
-	clock    clockwork.Clock
-	keeper   *keeper // nil without a Buffer
-	recorder *recorder
-	counts   *batch.Group[int64, Scores]
-	pages    batch.Keyed[pageKey, Page]
-	archive  *archive
+	store   Store
+	buffer  Buffer
+	catalog Catalog
+	zone    *time.Location
+	clock   clockwork.Clock
+	keeper  *keeper // nil without a Buffer
+	log     *slog.Logger
+	lanes   lanes
+	counts  *batch.Group[int64, Scores]
+	pages   batch.Keyed[pageKey, Page]
+	archive *archive
 }
 
 // New returns a Service. With a Buffer, it counts views once Flush or Tick and Reload have run.
@@ -57,13 +58,16 @@ func New(config Config) *Service {
 		catalog: config.Catalog,
 		zone:    config.Zone,
 		clock:   config.Clock,
+		log:     config.Log,
 		archive: newArchive(config),
 	}
 	if config.Buffer == nil {
-		s.recorder = newRecorder(config.Store, func() Mark { return Mark{} }, func() {}, config.Log)
+		s.lanes = lanes{newRecorder(config.Store, func() Mark { return Mark{} }, func() {}, config.Log)}
 	} else {
 		s.keeper = newKeeper(config, s.Today)
-		s.recorder = newRecorder(config.Buffer, s.keeper.mark, s.keeper.wakeTick, config.Log)
+		for range 2 {
+			s.lanes = append(s.lanes, newRecorder(config.Buffer, s.keeper.mark, s.keeper.wakeTick, config.Log))
+		}
 	}
 	s.counts = batch.New(countsPerCall, s.readCounts)
 	return s
@@ -94,7 +98,7 @@ func (s *Service) Record(ctx context.Context, catalog int64, visits []Visit, tic
 	for i, visit := range visits {
 		arrivals[i] = arrival{View{visit.Post, visit.Hash, at}, day, catalog, ticket}
 	}
-	return s.recorder.record(ctx, arrivals)
+	return s.lanes.pick().record(ctx, arrivals)
 }
 
 // Counts returns the posts' view counts, and a catalog version read after this call began.

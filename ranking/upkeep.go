@@ -27,7 +27,7 @@ func (s *Service) Upkeep() (Upkeep, bool) {
 }
 
 // Drain applies the views that were queued. Run it several times a second.
-func (s *Service) Drain(ctx context.Context) error { return s.recorder.drain(ctx) }
+func (s *Service) Drain(ctx context.Context) error { return s.lanes.drain(ctx) }
 
 // Prepare returns once the Buffer agrees with the Store and holds whole boards.
 func (s *Service) Prepare(ctx context.Context) error {
@@ -44,7 +44,7 @@ func (s *Service) Flush(ctx context.Context) error {
 	if err := s.Prepare(ctx); err != nil {
 		return err
 	}
-	if err := s.recorder.drain(ctx); err != nil {
+	if err := s.lanes.drain(ctx); err != nil {
 		return err
 	}
 	if s.keeper != nil {
@@ -81,23 +81,33 @@ func (s *Service) Audit(ctx context.Context) ([]Difference, error) {
 // Stop refuses further views, and leaves those it holds in the Buffer or the Store.
 // An error means that views were lost. The Buffer is flushed as far as it can be.
 func (s *Service) Stop(ctx context.Context) error {
-	s.recorder.stop()
-	err := s.recorder.drain(ctx)
-	if held := s.recorder.held.Load(); err != nil && held > 0 {
-		if s.keeper != nil {
-			err = s.recorder.surrender(ctx, s.store)
-		} else {
-			err = s.recorder.lastDrain(ctx)
-		}
-		if err != nil {
-			return fmt.Errorf("up to %d queued views are lost: %w", held, err)
-		}
+	var err error
+	for _, r := range s.lanes {
+		err = errors.Join(err, s.stopLane(ctx, r))
 	}
-	if s.keeper == nil {
-		return nil
+	if err != nil || s.keeper == nil {
+		return err
 	}
 	if err := s.keeper.flushAll(ctx); err != nil && !errors.Is(err, ErrClosed) {
-		s.recorder.log.Warn("the last flush failed; its views are kept for the next one", "error", err)
+		s.log.Warn("the last flush failed; its views are kept for the next one", "error", err)
+	}
+	return nil
+}
+
+func (s *Service) stopLane(ctx context.Context, r *recorder) error {
+	r.stop()
+	err := r.drain(ctx)
+	held := r.held.Load()
+	switch {
+	case err == nil || held == 0:
+		return nil
+	case s.keeper != nil:
+		err = r.surrender(ctx, s.store)
+	default:
+		err = r.lastDrain(ctx)
+	}
+	if err != nil {
+		return fmt.Errorf("up to %d queued views are lost: %w", held, err)
 	}
 	return nil
 }
@@ -116,7 +126,7 @@ type Stats struct {
 
 // Stats returns the current state.
 func (s *Service) Stats() Stats {
-	stats := Stats{Queued: s.recorder.held.Load(), LastFlush: s.clock.Now()}
+	stats := Stats{Queued: s.lanes.held(), LastFlush: s.clock.Now()}
 	if k := s.keeper; k != nil {
 		stats.Backlog, stats.Resets, stats.Reloads = k.backlog.Load(), k.resets.Load(), k.reloads.Load()
 		stats.LastFlush = time.UnixMilli(k.flushedAt.Load())

@@ -18,7 +18,7 @@ const writerMemory = 30 * 24 * time.Hour
 
 // Seal implements ranking.Batches.
 func (s *Store) Seal(ctx context.Context, epoch int64) (*ranking.Batch, error) {
-	if err := s.settle(redisconn.WithTimeout(ctx, upkeepTimeout)); err != nil {
+	if err := s.settle(redisconn.WithTimeout(ctx, upkeepTimeout), flushRest); err != nil {
 		return nil, err
 	}
 	r := replyOf(s.upkeep(ctx, s.lua.seal, []string{s.keys.meta(), s.keys.open(), s.keys.sealed()}, epoch, rand.Text()))

@@ -21,6 +21,8 @@ const (
 	// A step of settling takes turns with recording, and has about as many posts as the last call
 	// had views: a longer one would hold views up, and a shorter one would fall behind them.
 	shortestStep, longestStep = 48, 256
+	// flushRest is about as long as a short step, so that a flush takes half of Redis's time at most.
+	flushRest = time.Millisecond
 	// deepestLeader is the last place that is read without settling.
 	deepestLeader = 256
 	// settleTimeout is as long as a request may take, so that a busy Redis never gets SQL's older answer.
@@ -28,14 +30,19 @@ const (
 )
 
 // settle puts on the boards every view that was in the inbox when it began.
-func (s *Store) settle(ctx context.Context) error {
+// Between its short steps it leaves Redis to requests for as long as rest, while views are arriving.
+func (s *Store) settle(ctx context.Context, rest time.Duration) error {
 	day, waiting, err := s.waiting(ctx)
 	if err != nil {
 		return err
 	}
 	// Posts that follow each other on a board take nearly the same path through its sorted set, which is far quicker.
 	for left := slices.SortedFunc(maps.Values(waiting), ranking.Order); len(left) > 0; {
-		part := left[:min(max(int(s.lastCall.Load()), shortestStep), longestStep, len(left))]
+		views := int(s.lastCall.Swap(0))
+		if views > 0 && views < shortestStep && len(left) < len(waiting) {
+			time.Sleep(rest)
+		}
+		part := left[:min(max(views, shortestStep), longestStep, len(left))]
 		left = left[len(part):]
 		args := s.boardArgs(0, day, len(part))
 		for _, entry := range part {

@@ -52,7 +52,7 @@ type Store struct {
 	lua    scripts
 
 	settling *batch.Group[struct{}, struct{}]
-	lastCall atomic.Int64 // its number of views
+	lastCall atomic.Int64 // its number of views, until a step of settling has seen it
 }
 
 var _ ranking.Buffer = (*Store)(nil)
@@ -63,7 +63,7 @@ func New(client redis.UniversalClient, config Config) *Store {
 	s.settling = batch.New(1, func(ctx context.Context, _ []struct{}) (struct{}, error) {
 		ctx, cancel := context.WithTimeout(ctx, settleTimeout)
 		defer cancel()
-		return struct{}{}, s.settle(ctx)
+		return struct{}{}, s.settle(ctx, 0)
 	})
 	return s
 }
