@@ -15,10 +15,12 @@ import (
 	"github.com/viewrank/viewrank/internal/config"
 	"github.com/viewrank/viewrank/internal/database"
 	"github.com/viewrank/viewrank/internal/gateway"
+	"github.com/viewrank/viewrank/internal/ratelimit"
 	"github.com/viewrank/viewrank/internal/sale"
 	"github.com/viewrank/viewrank/internal/view"
 	"github.com/viewrank/viewrank/internal/watch"
 	"github.com/viewrank/viewrank/ranking"
+	"github.com/viewrank/viewrank/ranking/redisstore"
 )
 
 // App is a whole server, without its listeners.
@@ -73,7 +75,10 @@ func (a *App) openGate(settings config.Settings, env Env) (err error) {
 }
 
 func (a *App) assemble(ctx context.Context) (err error) {
-	a.gate.Limiter = a.limiter
+	a.gate.Limiter = ratelimit.New(ratelimit.Config{
+		Limit: a.Settings.RateLimit, Algorithm: a.Settings.RateAlgorithm,
+		Redis: a.Redis, Prefix: redisstore.KeyPrefix(a.Settings.RedisPrefix), Secret: a.site.Secret, Clock: a.Clock, Log: a.Log,
+	})
 	a.services = graph.Services{
 		Posts:    a.Posts,
 		Counter:  a.Counter,

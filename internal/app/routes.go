@@ -1,7 +1,6 @@
 package app
 
 import (
-	"context"
 	"errors"
 	"io"
 	"net/http"
@@ -38,15 +37,4 @@ func (a *App) routes() (http.Handler, error) {
 	mux.HandleFunc("GET /readyz", a.ready)
 	err := errors.Join(web.MountDashboard(mux), web.MountScript(mux), web.MountPlayground(mux, a.Settings.PlaygroundAssets))
 	return a.Tracing.Middleware(mux), err
-}
-
-// ready needs only SQL: without Redis the server still answers, and queues views.
-func (a *App) ready(w http.ResponseWriter, r *http.Request) {
-	ctx, cancel := context.WithTimeout(r.Context(), 2*time.Second)
-	defer cancel()
-	if err := a.DB.Ping(ctx); err != nil {
-		http.Error(w, "the database does not answer", http.StatusServiceUnavailable)
-		return
-	}
-	_, _ = io.WriteString(w, "ok\n")
 }

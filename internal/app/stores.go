@@ -20,7 +20,6 @@ import (
 	"github.com/viewrank/viewrank/internal/demo"
 	"github.com/viewrank/viewrank/internal/lock"
 	"github.com/viewrank/viewrank/internal/post"
-	"github.com/viewrank/viewrank/internal/ratelimit"
 	"github.com/viewrank/viewrank/internal/redisconn"
 	"github.com/viewrank/viewrank/internal/telemetry"
 	"github.com/viewrank/viewrank/ranking"
@@ -48,7 +47,6 @@ type Stores struct {
 	site    *ent.Site
 	demo    *demo.Site // nil unless this is the demo
 	cache   cache.Env
-	limiter *ratelimit.Limiter
 	metrics *prometheus.Registry
 }
 
@@ -90,14 +88,10 @@ func (s *Stores) open(ctx context.Context) (err error) {
 	counting := ranking.Config{
 		Store: s.SQL, Catalog: directory, Zone: zone, FlushInterval: settings.FlushInterval, Clock: s.Clock, Log: s.Log,
 	}
-	s.limiter = ratelimit.New(ratelimit.Config{
-		Limit: settings.RateLimit, Algorithm: settings.RateAlgorithm,
-		Redis: s.Redis, Prefix: redisstore.KeyPrefix(settings.RedisPrefix), Secret: s.site.Secret, Clock: s.Clock, Log: s.Log,
-	})
 	if s.Redis != nil {
 		buffer := redisstore.New(s.Redis, redisstore.Config{
 			Prefix: settings.RedisPrefix, Site: s.site.Identity, Zone: zone, DedupeWindow: settings.DedupeWindow,
-			Clock: s.Clock, Limiter: s.limiter,
+			Clock: s.Clock,
 		})
 		switch _, err := buffer.State(ctx, ranking.DayOf(s.Clock.Now())); {
 		case errors.Is(err, ranking.ErrOtherSite):
