@@ -92,8 +92,8 @@ func (r *queryResolver) Post(ctx context.Context, id *int64, slug *string, exter
 }
 
 func (r *queryResolver) Posts(ctx context.Context, first int, after *string, tag *string, authorID *int64, status model.PostStatus) (*model.PostConnection, error) {
-	filter := post.Filter{Drafts: status == model.PostStatusDraft, Tag: tag, Author: authorID}
-	if filter.Drafts {
+	filter := post.Filter{Status: post.StatusNamed(status.String()), Tag: tag, Author: authorID}
+	if filter.Status != post.Published {
 		if err := requireAdmin(ctx); err != nil {
 			return nil, err
 		}

@@ -31,12 +31,12 @@ func TestPostKeepsWhatWasGiven(t *testing.T) {
 	onBothShapes(t, func(t *testing.T, s *viewranktest.Server) {
 		id := create(s, vars{
 			"title": " <b>Hi</b> ", "slug": "/Blog/Hi/", "body": "a\n'b'; --", "externalId": "cms-1",
-			"publishedAt": "2040-01-02T03:04:05.123456789+02:00", "author": "Desk", "tags": []string{"Go", "go", "Art"},
+			"publishedAt": "2020-01-02T03:04:05.123456789+02:00", "author": "Desk", "tags": []string{"Go", "go", "Art"},
 		}).ID
 		const read = `{ post(externalId: "cms-1") { id slug title body status author { name } tags { name } createdAt publishedAt updatedAt } }`
 		assert.JSONEq(t, `{"post": {"id": "1", "slug": "/Blog/Hi/", "title": "<b>Hi</b>", "body": "a\n'b'; --", "status": "PUBLISHED",
 			"author": {"name": "Desk"}, "tags": [{"name": "Go"}, {"name": "Art"}], "createdAt": "2027-01-15T12:00:00Z",
-			"publishedAt": "2040-01-02T01:04:05.123456Z", "updatedAt": "2027-01-15T12:00:00Z"}}`, ask(s, read))
+			"publishedAt": "2020-01-02T01:04:05.123456Z", "updatedAt": "2027-01-15T12:00:00Z"}}`, ask(s, read))
 
 		s.Advance(time.Second)
 		update(s, id, vars{"title": "New", "author": nil, "publishedAt": nil, "tags": []string{"ART"}})

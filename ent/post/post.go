@@ -105,6 +105,7 @@ type Status string
 const (
 	StatusDRAFT     Status = "DRAFT"
 	StatusPUBLISHED Status = "PUBLISHED"
+	StatusSCHEDULED Status = "SCHEDULED"
 )
 
 func (s Status) String() string {
@@ -114,7 +115,7 @@ func (s Status) String() string {
 // StatusValidator is a validator for the "status" field enum values. It is called by the builders before save.
 func StatusValidator(s Status) error {
 	switch s {
-	case StatusDRAFT, StatusPUBLISHED:
+	case StatusDRAFT, StatusPUBLISHED, StatusSCHEDULED:
 		return nil
 	default:
 		return fmt.Errorf("post: invalid enum value for status field: %q", s)

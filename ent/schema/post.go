@@ -20,7 +20,7 @@ func (Post) Fields() []ent.Field {
 		field.String("slug_key").SchemaType(keyLength()).Unique().Comment("The slug's normal form."),
 		field.String("title"),
 		field.Text("body"),
-		field.Enum("status").Values("DRAFT", "PUBLISHED"),
+		field.Enum("status").Values("DRAFT", "PUBLISHED", "SCHEDULED"),
 		field.Int64("author_id").Optional().Nillable(),
 		field.Time("created_at").SchemaType(datetime()),
 		field.Time("published_at").SchemaType(datetime()).Optional().Nillable(),

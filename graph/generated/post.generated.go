@@ -843,13 +843,6 @@ func (ec *executionContext) unmarshalInputCreatePostInput(ctx context.Context, o
 		asMap[k] = v
 	}
 
-	if _, present := asMap["body"]; !present {
-		asMap["body"] = ""
-	}
-	if _, present := asMap["status"]; !present {
-		asMap["status"] = "PUBLISHED"
-	}
-
 	fieldsInOrder := [...]string{"title", "slug", "body", "externalId", "publishedAt", "author", "authorSubject", "tags", "status"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
@@ -873,11 +866,11 @@ func (ec *executionContext) unmarshalInputCreatePostInput(ctx context.Context, o
 			it.Slug = graphql.OmittableOf(data)
 		case "body":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("body"))
-			data, err := ec.unmarshalNString2string(ctx, v)
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Body = data
+			it.Body = graphql.OmittableOf(data)
 		case "externalId":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("externalId"))
 			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
@@ -915,11 +908,11 @@ func (ec *executionContext) unmarshalInputCreatePostInput(ctx context.Context, o
 			it.Tags = graphql.OmittableOf(data)
 		case "status":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("status"))
-			data, err := ec.unmarshalNPostStatus2githubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐPostStatus(ctx, v)
+			data, err := ec.unmarshalOPostStatus2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐPostStatus(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Status = data
+			it.Status = graphql.OmittableOf(data)
 		}
 	}
 	return it, nil

@@ -200,13 +200,13 @@ type CommentEdge {
 }
 `, BuiltIn: false},
 	{Name: "../schema/post.graphql", Input: `extend type Query {
-  "Give exactly one of id, slug and externalId. Null where there is no such post, or it is a draft and the caller is not the admin. Never counts a view."
+  "Give exactly one of id, slug and externalId. Null where there is no such post, or it is not published and the caller is not the admin. Never counts a view."
   post(id: ID, slug: String, externalId: String): Post
-  "Latest publishedAt first. first is 1 to 100, and tag is a name in any letter case. Drafts are listed for the admin only."
+  "Latest publishedAt first. first is 1 to 100, and tag is a name in any letter case. Drafts and scheduled posts are listed for the admin only."
   posts(first: Int! = 20, after: String, tag: String, authorId: ID, status: PostStatus! = PUBLISHED): PostConnection!
   "For a page that lists posts it already knows: one answer per slug, in order, null where unknown. At most 100."
   postsBySlug(slugs: [String!]!): [Post]!
-  "The tags of published posts, by name. The admin also sees those of drafts."
+  "The tags of published posts, by name. The admin also sees those of the others."
   tags: [Tag!]!
   "An author of a published post, or of a comment on one. The admin sees any user."
   user(id: ID!): User
@@ -229,6 +229,8 @@ enum PostStatus {
   DRAFT
   "Everyone."
   PUBLISHED
+  "Published with a publishedAt still to come: a draft until that instant. In an edit it needs a publishedAt."
+  SCHEDULED
 }
 
 "A page whose views are counted."
@@ -251,7 +253,7 @@ type Post {
   tags: [Tag!]!
   "When viewrank first stored it."
   createdAt: Time!
-  "When it was first published, unless set."
+  "When it was first published, unless set. A scheduled post appears then."
   publishedAt: Time
   "The last edit. Views do not change it."
   updatedAt: Time!
@@ -279,11 +281,11 @@ input CreatePostInput {
   title: String!
   "May be a path, but holds neither ? nor #. Made from the title where left out."
   slug: String
-  "At most 1 MiB."
-  body: String! = ""
+  "At most 1 MiB, and not null. Left out, a new post's is empty, and upsertPosts keeps the one there is."
+  body: String
   "Its id in the site's own CMS."
   externalId: String
-  "Orders the lists; a future time does not hide the post."
+  "Orders the lists; a time still to come schedules a post that is not a draft."
   publishedAt: Time
   "A name."
   author: String
@@ -291,8 +293,8 @@ input CreatePostInput {
   authorSubject: String
   "At most 50 names. New ones are made."
   tags: [String!]
-  "Whether it is public."
-  status: PostStatus! = PUBLISHED
+  "Not null. Left out, a new post is PUBLISHED, and upsertPosts keeps the one there is."
+  status: PostStatus
 }
 
 "Changes to a post. The fields mean what they do in CreatePostInput."
@@ -305,7 +307,7 @@ input UpdatePostInput {
   body: String
   "Null clears it."
   externalId: String
-  "Null clears it."
+  "Null clears it, and publishes a scheduled post now."
   publishedAt: Time
   "Null clears it."
   author: String

@@ -12,22 +12,18 @@ func (in *CreatePostInput) Edit() post.Input {
 	return post.Input{
 		Title:         post.Some(in.Title),
 		Slug:          unlessNull(in.Slug),
-		Body:          post.Some(in.Body),
+		Body:          optional(in.Body),
 		ExternalID:    optional(in.ExternalID),
 		PublishedAt:   unlessNull(in.PublishedAt),
 		Author:        optional(in.Author),
 		AuthorSubject: optional(in.AuthorSubject),
 		Tags:          tags(in.Tags),
-		Published:     post.Some(in.Status == PostStatusPublished),
+		Status:        status(in.Status),
 	}
 }
 
 // Edit returns the input as an edit.
 func (in *UpdatePostInput) Edit() post.Input {
-	published := post.Optional[bool]{Given: in.Status.IsSet()}
-	if status := in.Status.Value(); status != nil {
-		published = post.Some(*status == PostStatusPublished)
-	}
 	return post.Input{
 		Title:         optional(in.Title),
 		Slug:          optional(in.Slug),
@@ -37,7 +33,7 @@ func (in *UpdatePostInput) Edit() post.Input {
 		Author:        optional(in.Author),
 		AuthorSubject: optional(in.AuthorSubject),
 		Tags:          tags(in.Tags),
-		Published:     published,
+		Status:        status(in.Status),
 	}
 }
 
@@ -47,6 +43,13 @@ func optional[T any](field graphql.Omittable[*T]) post.Optional[T] {
 
 func unlessNull[T any](field graphql.Omittable[*T]) post.Optional[T] {
 	return post.Optional[T]{Given: field.Value() != nil, Value: field.Value()}
+}
+
+func status(field graphql.Omittable[*PostStatus]) post.Optional[post.Status] {
+	if field.Value() == nil {
+		return post.Optional[post.Status]{Given: field.IsSet()}
+	}
+	return post.Some(post.StatusNamed(field.Value().String()))
 }
 
 func tags(field graphql.Omittable[[]string]) post.Optional[[]string] {

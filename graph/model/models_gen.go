@@ -27,11 +27,11 @@ type CreatePostInput struct {
 	Title string `json:"title"`
 	// May be a path, but holds neither ? nor #. Made from the title where left out.
 	Slug graphql.Omittable[*string] `json:"slug,omitempty"`
-	// At most 1 MiB.
-	Body string `json:"body"`
+	// At most 1 MiB, and not null. Left out, a new post's is empty, and upsertPosts keeps the one there is.
+	Body graphql.Omittable[*string] `json:"body,omitempty"`
 	// Its id in the site's own CMS.
 	ExternalID graphql.Omittable[*string] `json:"externalId,omitempty"`
-	// Orders the lists; a future time does not hide the post.
+	// Orders the lists; a time still to come schedules a post that is not a draft.
 	PublishedAt graphql.Omittable[*time.Time] `json:"publishedAt,omitempty"`
 	// A name.
 	Author graphql.Omittable[*string] `json:"author,omitempty"`
@@ -39,8 +39,8 @@ type CreatePostInput struct {
 	AuthorSubject graphql.Omittable[*string] `json:"authorSubject,omitempty"`
 	// At most 50 names. New ones are made.
 	Tags graphql.Omittable[[]string] `json:"tags,omitempty"`
-	// Whether it is public.
-	Status PostStatus `json:"status"`
+	// Not null. Left out, a new post is PUBLISHED, and upsertPosts keeps the one there is.
+	Status graphql.Omittable[*PostStatus] `json:"status,omitempty"`
 }
 
 // One point of a history.
@@ -117,7 +117,7 @@ type UpdatePostInput struct {
 	Body graphql.Omittable[*string] `json:"body,omitempty"`
 	// Null clears it.
 	ExternalID graphql.Omittable[*string] `json:"externalId,omitempty"`
-	// Null clears it.
+	// Null clears it, and publishes a scheduled post now.
 	PublishedAt graphql.Omittable[*time.Time] `json:"publishedAt,omitempty"`
 	// Null clears it.
 	Author graphql.Omittable[*string] `json:"author,omitempty"`
@@ -296,16 +296,19 @@ const (
 	PostStatusDraft PostStatus = "DRAFT"
 	// Everyone.
 	PostStatusPublished PostStatus = "PUBLISHED"
+	// Published with a publishedAt still to come: a draft until that instant. In an edit it needs a publishedAt.
+	PostStatusScheduled PostStatus = "SCHEDULED"
 )
 
 var AllPostStatus = []PostStatus{
 	PostStatusDraft,
 	PostStatusPublished,
+	PostStatusScheduled,
 }
 
 func (e PostStatus) IsValid() bool {
 	switch e {
-	case PostStatusDraft, PostStatusPublished:
+	case PostStatusDraft, PostStatusPublished, PostStatusScheduled:
 		return true
 	}
 	return false

@@ -13,12 +13,7 @@ type Post struct {
 }
 
 // Status returns the post's status.
-func (p *Post) Status() PostStatus {
-	if p.Published {
-		return PostStatusPublished
-	}
-	return PostStatusDraft
-}
+func (p *Post) Status() PostStatus { return PostStatus(p.Post.Status.String()) }
 
 // Posts makes siblings of posts that were read together. A missing post stays nil.
 func Posts(counted []post.Counted) []*Post {

@@ -28,9 +28,12 @@ func (p *pass) apply(ctx context.Context) error {
 		err = p.storeAmounts(ctx)
 	}
 	// Even if nothing changed now: a run that was killed could not do this.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
+	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
 	defer cancel()
-	if err = errors.Join(err, p.site.Store.RaiseVersion(ctx)); err != nil {
+	if err = errors.Join(err, p.site.Store.RaiseVersion(last)); err == nil {
+		err = p.keepPublic(ctx)
+	}
+	if err != nil {
 		return fmt.Errorf("%w: %w", ErrUnfinished, err)
 	}
 	return nil

@@ -76,6 +76,9 @@ func (r *record) cell(f field) string {
 	return ""
 }
 
+// exported reports whether viewrank wrote the row.
+func (r *record) exported() bool { return r.cell(fieldOrigin) != "" }
+
 // describe names the columns in use, as "views from \"pageviews\"".
 func (c *columns) describe() (uses []string) {
 	for f := range fieldStatus {

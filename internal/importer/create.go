@@ -11,26 +11,31 @@ import (
 	"unicode/utf8"
 
 	"github.com/viewrank/viewrank/internal/post"
+	"github.com/viewrank/viewrank/internal/problem"
 	"github.com/viewrank/viewrank/internal/sheet"
 )
 
 const postsPerUpsert = 200
 
-// hiddenStatuses are viewrank's and WordPress's words for a post that is not public.
-var hiddenStatuses = []string{"draft", "autodraft", "private", "pending", "future", "trash"}
+// viewrank's and WordPress's words for a post that is not public.
+var (
+	draftStatuses     = []string{"draft", "autodraft", "private", "pending", "trash"}
+	scheduledStatuses = []string{"scheduled", "future"}
+)
 
 // plannedPost is a post to be made. Each detail comes from the first row that has it.
 type plannedPost struct {
 	slug, externalID    string
 	title, author, tags string
 	published           time.Time
-	draft               bool
+	draft, scheduled    bool
+	wasPublic           bool // the site that exported it shows it, whatever its date
 
 	id int64 // once it is made
 }
 
 // describe fills in a planned post from a row.
-func (p *pass) describe(planned *plannedPost, r *record) error {
+func (p *pass) describe(planned *plannedPost, r *record, views int64) error {
 	next := *planned
 	for _, detail := range []struct {
 		field
@@ -52,8 +57,13 @@ func (p *pass) describe(planned *plannedPost, r *record) error {
 			return r.badCell(fieldPublished, err)
 		}
 	}
-	if cell := r.cell(fieldStatus); cell != "" && slices.Contains(hiddenStatuses, nameKey(cell)) {
+	switch status := nameKey(r.cell(fieldStatus)); {
+	case slices.Contains(draftStatuses, status):
 		next.draft = true
+	case slices.Contains(scheduledStatuses, status):
+		next.scheduled = true
+	case status == "published" && r.exported():
+		next.wasPublic = views > 0 || next.published.IsZero()
 	}
 	if next == *planned {
 		return nil
@@ -72,7 +82,11 @@ func oneLine(text string) string {
 }
 
 func (p *plannedPost) input() post.Input {
-	in := post.Input{Slug: post.Some(p.slug), Title: post.Some(cmp.Or(p.title, titleOf(p.slug))), Published: post.Some(!p.draft)}
+	in := post.Input{Slug: post.Some(p.slug), Title: post.Some(cmp.Or(p.title, titleOf(p.slug))), WasPublic: p.wasPublic}
+	// Any other post is published, or scheduled if its date is still to come.
+	if p.draft || p.scheduled && p.published.IsZero() {
+		in.Status = post.Some(post.Draft)
+	}
 	if p.externalID != "" {
 		in.ExternalID = post.Some(p.externalID)
 	}
@@ -110,6 +124,17 @@ func (p *pass) createPosts(ctx context.Context) error {
 	return nil
 }
 
+// keepPublic undoes what a server does to a post dated ahead if it looks before the post's views are stored.
+func (p *pass) keepPublic(ctx context.Context) error {
+	for _, id := range p.datedAhead {
+		err := p.site.Posts.Update(ctx, id, post.Input{Status: post.Some(post.Published), WasPublic: true})
+		if err != nil && problem.CodeOf(err) != problem.NotFound {
+			return err
+		}
+	}
+	return nil
+}
+
 // createChunk leaves alone any post that has been made since the file was read.
 func (p *pass) createChunk(ctx context.Context, chunk []*plannedPost) error {
 	if err := p.posts.directory.Sync(ctx); err != nil {
@@ -131,7 +156,9 @@ func (p *pass) createChunk(ctx context.Context, chunk []*plannedPost) error {
 	}
 	ids, err := p.site.Posts.Upsert(ctx, inputs)
 	for i, id := range ids {
-		missing[i].id = id
+		if missing[i].id = id; missing[i].wasPublic && missing[i].published.After(p.site.Clock.Now()) {
+			p.datedAhead = append(p.datedAhead, id)
+		}
 	}
 	p.report.Created += int64(len(ids))
 	return err

@@ -26,12 +26,13 @@ type pass struct {
 	posts   *matcher
 	stage   *stage
 
-	own     map[int64]bool // the posts whose rows this site exported
-	views   int64
-	doubted bool
-	bad     BadRowsError
-	skipped skipList
-	report  Report
+	own        map[int64]bool // the posts whose rows this site exported
+	datedAhead []int64        // the posts made that are public before their date
+	views      int64
+	doubted    bool
+	bad        BadRowsError
+	skipped    skipList
+	report     Report
 }
 
 func newPass(ctx context.Context, site Site, options Options, known *catalog, possible orders) (*pass, error) {
@@ -64,7 +65,7 @@ func (p *pass) read(ctx context.Context, file File) error {
 
 // row stages or skips a record, or says what is wrong with it.
 func (p *pass) row(r *record) error {
-	n := name{slug: sheet.Unguard(r.cell(fieldPost)), externalID: sheet.Unguard(r.cell(fieldExternalID)), exact: r.cell(fieldOrigin) != ""}
+	n := name{slug: sheet.Unguard(r.cell(fieldPost)), externalID: sheet.Unguard(r.cell(fieldExternalID)), exact: r.exported()}
 	if p.isTotalsRow(r, n) {
 		p.report.TotalsRows++
 		return nil
@@ -94,7 +95,7 @@ func (p *pass) row(r *record) error {
 		return nil
 	}
 	if planned := p.posts.plannedAs(id); planned != nil {
-		if err := p.describe(planned, r); err != nil {
+		if err := p.describe(planned, r, views); err != nil {
 			return err
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"hash/maphash"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jonboulle/clockwork"
@@ -25,6 +26,7 @@ type Directory struct {
 	updating sync.Mutex // held from reading changes to applying them
 	mu       sync.RWMutex
 	index    *index
+	due      atomic.Int64 // the index's, which every request reads
 }
 
 // OpenDirectory reads the catalog.
@@ -34,6 +36,7 @@ func OpenDirectory(ctx context.Context, db *database.DB, clock clockwork.Clock) 
 		return nil, err
 	}
 	d := &Directory{db: db, clock: clock, index: x}
+	d.due.Store(x.due)
 	d.syncs = batch.New(1, func(ctx context.Context, _ []struct{}) (struct{}, error) {
 		ctx, cancel := context.WithTimeout(ctx, time.Minute)
 		defer cancel()
@@ -79,6 +82,7 @@ func (d *Directory) update(ctx context.Context, x *index) error {
 		}
 		x.finish(c)
 	}
+	d.due.Store(x.due)
 	return nil
 }
 
@@ -129,7 +133,13 @@ func (d *Directory) BySlug(slug string) int64 {
 // Published reports whether the post exists and is public.
 func (d *Directory) Published(id int64) bool {
 	e, _ := d.entry(id)
-	return e.published
+	return e.status == Published
+}
+
+// hasDue reports whether the time of a scheduled post has come.
+func (d *Directory) hasDue() bool {
+	due := d.due.Load()
+	return due != never && due <= d.clock.Now().UnixMicro()
 }
 
 func (d *Directory) entry(id int64) (entry, bool) {
@@ -145,7 +155,7 @@ func (d *Directory) mayHaveExternalID(externalID string) bool {
 	return d.index.externals.TestString(externalID)
 }
 
-// Hidden returns the drafts and the posts deleted lately. The slice is shared.
+// Hidden returns the drafts, the scheduled posts and those deleted lately. The slice is shared.
 func (d *Directory) Hidden() []int64 {
 	d.mu.RLock()
 	defer d.mu.RUnlock()

@@ -54,6 +54,7 @@ func (s *Service) save(ctx context.Context, inputs []Input, match func(*saver, *
 			return nil, inInput(err, i, len(inputs))
 		}
 	}
+	s.PublishDue(ctx) // or else this edit would, and take it for a change of its own
 	err = s.edit(ctx, func(r *revision) error {
 		ids, err = newSaver(r).save(ctx, inputs, match)
 		return err
@@ -111,6 +112,9 @@ func (s *Service) Purge(ctx context.Context) error {
 
 // Touch makes posts that were changed straight in SQL show at once, on every server.
 func (s *Service) Touch(ctx context.Context, ids []int64) error {
+	if err := s.ScheduleUnviewed(ctx); err != nil {
+		s.log.Warn("a post dated ahead stays published until the next rescan", "error", err)
+	}
 	if err := s.directory.Touch(ctx, ids); err != nil {
 		return err
 	}

@@ -18,31 +18,33 @@ import (
 // filtered, and what passes the filter is asked of the cache.
 type index struct {
 	version, listing int64
+	due              int64 // see readDue
 
 	seed      maphash.Seed
 	byID      map[int64]entry
 	bySlug    map[uint64]int64 // by the hash of the slug's key
 	externals *bloom.BloomFilter
-	hidden    map[int64]struct{} // drafts, and posts deleted lately
+	hidden    map[int64]struct{} // posts that are not published, or were deleted lately
 	hiddenIDs []int64            // hidden as a slice, which is replaced and never changed
 }
 
 type entry struct {
-	revision  int64
-	slug      uint64
-	published bool
+	revision int64
+	slug     uint64
+	status   Status
 }
 
 // row is what the index keeps of a post, as SQL returns it.
 type row struct {
 	id, revision      int64
 	slugKey, external string
-	published         bool
+	status            string
 }
 
 // changes is all that happened to the catalog after some version.
 type changes struct {
 	version, listing int64
+	due              int64
 	deleted          []int64
 }
 
@@ -60,9 +62,12 @@ func readChanges(ctx context.Context, db *database.DB, after int64, visit func(r
 		if c.version, c.listing = catalog.Version, catalog.Listing; c.version == after {
 			return nil
 		}
+		if c.due, err = readDue(ctx, tx); err != nil {
+			return err
+		}
 		var r row
-		err = database.Each(ctx, tx, "SELECT id, revision, slug_key, COALESCE(external_id, ''), status = 'PUBLISHED' FROM posts"+where,
-			func() { visit(r) }, &r.id, &r.revision, &r.slugKey, &r.external, &r.published)
+		err = database.Each(ctx, tx, "SELECT id, revision, slug_key, COALESCE(external_id, ''), status FROM posts"+where,
+			func() { visit(r) }, &r.id, &r.revision, &r.slugKey, &r.external, &r.status)
 		if err != nil {
 			return err
 		}
@@ -91,12 +96,12 @@ func readIndex(ctx context.Context, db *database.DB) (*index, error) {
 
 func (x *index) put(r row) {
 	x.drop(r.id)
-	e := entry{r.revision, maphash.String(x.seed, r.slugKey), r.published}
+	e := entry{r.revision, maphash.String(x.seed, r.slugKey), StatusNamed(r.status)}
 	x.byID[r.id], x.bySlug[e.slug] = e, r.id
 	if r.external != "" {
 		x.externals.AddString(r.external)
 	}
-	if r.published {
+	if e.status == Published {
 		delete(x.hidden, r.id)
 	} else {
 		x.hidden[r.id] = struct{}{}
@@ -116,7 +121,7 @@ func (x *index) finish(c changes) {
 		x.drop(id)
 		x.hidden[id] = struct{}{}
 	}
-	x.version, x.listing, x.hiddenIDs = c.version, c.listing, slices.Collect(maps.Keys(x.hidden))
+	x.version, x.listing, x.due, x.hiddenIDs = c.version, c.listing, c.due, slices.Collect(maps.Keys(x.hidden))
 }
 
 func (x *index) knows(id int64) bool {

@@ -45,7 +45,9 @@ type Input struct {
 	Author        Optional[string]
 	AuthorSubject Optional[string]
 	Tags          Optional[[]string]
-	Published     Optional[bool]
+	Status        Optional[Status]
+	// WasPublic is for a post that another site shows: Published then holds whatever PublishedAt is.
+	WasPublic bool
 }
 
 // Clean trims the input's text, and refuses what cannot be stored.
@@ -57,7 +59,7 @@ func (in *Input) Clean() error {
 		{"title", in.Title.Given && in.Title.Value == nil},
 		{"slug", in.Slug.Given && in.Slug.Value == nil},
 		{"body", in.Body.Given && in.Body.Value == nil},
-		{"status", in.Published.Given && in.Published.Value == nil},
+		{"status", in.Status.Given && in.Status.Value == nil},
 	} {
 		if required.null {
 			return problem.Invalid(required.name, "must not be null")

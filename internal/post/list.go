@@ -15,7 +15,7 @@ import (
 
 // Filter chooses the posts of a list.
 type Filter struct {
-	Drafts bool    // drafts instead of published posts
+	Status Status
 	Tag    *string // a name
 	Author *int64
 }
@@ -41,7 +41,7 @@ type Page struct {
 
 type listKey struct {
 	listing     int64
-	drafts      bool
+	status      Status
 	tag, author int64
 	after       Listed
 	size        int
@@ -59,7 +59,7 @@ func (s *Service) List(ctx context.Context, filter Filter, first int, after *str
 		}
 	}
 	var listed []Listed
-	posts, err := s.Read(ctx, Want{Drafts: filter.Drafts}, func() ([]int64, error) {
+	posts, err := s.Read(ctx, Want{Drafts: filter.Status != Published}, func() ([]int64, error) {
 		key, possible, err := s.listKey(ctx, filter)
 		if listed = nil; !possible {
 			return nil, err
@@ -92,18 +92,18 @@ func (s *Service) Total(ctx context.Context, filter Filter) (int, error) {
 
 // listKey returns false for a filter that no post can match.
 func (s *Service) listKey(ctx context.Context, filter Filter) (key listKey, possible bool, err error) {
-	key = listKey{listing: s.directory.Listing(), drafts: filter.Drafts}
+	key = listKey{listing: s.directory.Listing(), status: filter.Status}
 	if filter.Author != nil {
 		if key.author = *filter.Author; key.author == 0 {
 			return key, false, nil
 		}
 	}
-	key.tag, possible, err = s.TagID(ctx, filter.Tag, filter.Drafts)
+	key.tag, possible, err = s.TagID(ctx, filter.Tag, filter.Status != Published)
 	return key, possible, err
 }
 
 func (s *Service) listQuery(key listKey) *ent.PostQuery {
-	query := s.db.Read.Post.Query().Where(entpost.StatusEQ(statusOf(!key.drafts)))
+	query := s.db.Read.Post.Query().Where(entpost.StatusEQ(key.status.stored()))
 	if key.tag != 0 {
 		query.Where(entpost.HasTaggingsWith(posttag.TagID(key.tag)))
 	}
@@ -136,11 +136,4 @@ func (s *Service) loadList(ctx context.Context, key listKey) ([]Listed, error) {
 		}
 	}
 	return listed, err
-}
-
-func statusOf(published bool) entpost.Status {
-	if published {
-		return entpost.StatusPUBLISHED
-	}
-	return entpost.StatusDRAFT
 }

@@ -23,7 +23,7 @@ const firstBody = "CASE WHEN EXISTS (SELECT 1 FROM post_tags e WHERE e.post_id =
 // loader reads posts, authors and tags in one statement, so that they belong to the same edit.
 func (s *Service) loader(withBody bool) func(context.Context, []revisionKey) (map[revisionKey]*Post, error) {
 	const (
-		columns = `SELECT p.id, p.external_id, p.slug, p.title, p.status = 'PUBLISHED', p.created_at, p.published_at, p.updated_at,
+		columns = `SELECT p.id, p.external_id, p.slug, p.title, p.status, p.created_at, p.published_at, p.updated_at,
 			COALESCE(u.id, 0), COALESCE(u.name, ''), `
 		from     = " FROM posts p LEFT JOIN users u ON u.id = p.author_id"
 		untagged = columns + "0, 0, '', p.body" + from
@@ -53,12 +53,14 @@ func (s *Service) loadPosts(ctx context.Context, query string, keys []revisionKe
 		p        = Post{hasBody: withBody}
 		author   User
 		t        tagging
+		status   string
 		body     string
 		taggings []tagging
 	)
 	byID := make(map[int64]*Post, len(keys))
 	err := database.Each(ctx, s.db.Read, query, func() {
 		if t.of = byID[p.ID]; t.of == nil {
+			p.Status = StatusNamed(status)
 			t.of = new(p)
 			byID[p.ID] = t.of
 			if author.ID != 0 {
@@ -68,7 +70,7 @@ func (s *Service) loadPosts(ctx context.Context, query string, keys []revisionKe
 		if t.of.body += body; t.id != 0 {
 			taggings = append(taggings, t)
 		}
-	}, &p.ID, &p.ExternalID, &p.Slug, &p.Title, &p.Published, &p.CreatedAt, &p.PublishedAt, &p.UpdatedAt,
+	}, &p.ID, &p.ExternalID, &p.Slug, &p.Title, &status, &p.CreatedAt, &p.PublishedAt, &p.UpdatedAt,
 		&author.ID, &author.Name, &t.id, &t.ID, &t.Name, &body)
 
 	// SQL would sort through a temporary table.

@@ -9,6 +9,8 @@
 //     read after the request began. So an edit shows at once, and "missing" is never stale.
 //   - Cached posts are keyed by revision. An edit replaces only its own posts, and
 //     a slow read cannot put an old value back.
+//   - A scheduled post is stored as such, and is a draft to every query. The first
+//     request or job that finds it due publishes it with an edit like any other.
 package post
 
 import "time"
@@ -19,7 +21,7 @@ type Post struct {
 	ExternalID  *string
 	Slug        string
 	Title       string
-	Published   bool
+	Status      Status
 	Author      *User
 	Tags        []*Tag
 	CreatedAt   time.Time
@@ -35,7 +37,7 @@ func (p *Post) LoadedBody() (body string, loaded bool) { return p.body, p.hasBod
 
 // Want says what a read should return.
 type Want struct {
-	Drafts bool // as well as published posts
+	Drafts bool // and scheduled posts, as well as published ones
 	Bodies bool
 	// Untagged says that no tags are needed, which makes bodies far cheaper to load.
 	Untagged bool

@@ -8,6 +8,7 @@ import (
 	"github.com/viewrank/viewrank/ent"
 	"github.com/viewrank/viewrank/ent/deletedpost"
 	entpost "github.com/viewrank/viewrank/ent/post"
+	"github.com/viewrank/viewrank/ent/predicate"
 )
 
 // idsPerStatement stays below both databases' limits on placeholders.
@@ -67,6 +68,17 @@ func (d *Directory) Touch(ctx context.Context, ids []int64) error {
 		return err
 	}
 	return d.Sync(ctx)
+}
+
+// restate gives a status to those of the posts that still match. Nobody edited them, so they keep their updatedAt.
+func (r *revision) restate(ctx context.Context, ids []int64, status Status, still predicate.Post) error {
+	for chunk := range slices.Chunk(ids, idsPerStatement) {
+		r.listing = true
+		if err := r.tx.Post.Update().Where(entpost.IDIn(chunk...), still).SetStatus(status.stored()).SetRevision(r.version).Exec(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // bury tells the other servers that the posts are gone.

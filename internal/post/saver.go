@@ -127,8 +127,8 @@ func (w *saver) apply(ctx context.Context, row *ent.Post, in *Input) (err error)
 			return problem.Invalid("title", "is required")
 		}
 		row = &ent.Post{Status: entpost.StatusDRAFT, CreatedAt: w.now}
-		if in.Published.Value == nil {
-			in.Published = Some(true)
+		if in.Status.Value == nil {
+			in.Status = Some(Published)
 		}
 		if in.Slug.Value == nil {
 			if in.Slug, err = w.freeSlug(ctx, in.slug()); err != nil {
@@ -140,12 +140,9 @@ func (w *saver) apply(ctx context.Context, row *ent.Post, in *Input) (err error)
 	if err := w.rekey(row, in); err != nil {
 		return err
 	}
-	row.Title, row.Body, row.PublishedAt = *in.Title.or(&row.Title), *in.Body.or(&row.Body), in.PublishedAt.or(row.PublishedAt)
-	if in.Published.Value != nil {
-		row.Status = statusOf(*in.Published.Value)
-	}
-	if row.PublishedAt == nil && row.Status == entpost.StatusPUBLISHED && before.Status == entpost.StatusDRAFT {
-		row.PublishedAt = &w.now
+	row.Title, row.Body = *in.Title.or(&row.Title), *in.Body.or(&row.Body)
+	if err := setStatus(row, in, w.now); err != nil {
+		return err
 	}
 	if in.Author.Given || in.AuthorSubject.Given {
 		if row.AuthorID, err = w.names.author(ctx, in, row.Edges.Author); err != nil {

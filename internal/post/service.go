@@ -25,6 +25,8 @@ type Counter interface {
 	Counts(ctx context.Context, posts []int64) (counts []int64, catalog int64, err error)
 	// Announce makes Counts return at least this version, on every server.
 	Announce(ctx context.Context, version int64) error
+	// Prepare fails unless Counts includes the views that are not yet in SQL.
+	Prepare(ctx context.Context) error
 	// Remove drops the views of deleted posts.
 	Remove(ctx context.Context, posts []int64) error
 }
@@ -35,6 +37,7 @@ type Service struct {
 	directory *Directory
 	counter   Counter
 	log       *slog.Logger
+	publisher publisher
 
 	posts     *cache.Cache[revisionKey, *Post]
 	bodies    *cache.Cache[revisionKey, *Post] // posts with their bodies, and perhaps without their tags
@@ -46,11 +49,11 @@ type Service struct {
 
 type revisionKey struct {
 	id, revision int64
-	published    bool // differs at the same revision after a change straight in SQL
-	untagged     bool // only ever set for bodies, which String does not name
+	status       Status // differs at the same revision after a change straight in SQL
+	untagged     bool   // only ever set for bodies, which String does not name
 }
 
-func (k revisionKey) String() string { return fmt.Sprintf("%d:%d:%t", k.id, k.revision, k.published) }
+func (k revisionKey) String() string { return fmt.Sprintf("%d:%d:%s", k.id, k.revision, k.status) }
 
 type externalKey struct {
 	externalID string
@@ -88,8 +91,9 @@ func NewService(directory *Directory, counter Counter, env cache.Env) *Service {
 	return s
 }
 
-// Close ends the caches' background work.
+// Close ends the background work.
 func (s *Service) Close() {
+	s.publisher.close()
 	s.posts.Close()
 	s.bodies.Close()
 	s.externals.Close()
@@ -121,6 +125,7 @@ type Picked struct {
 // ReadPicked is Read for a pick that learns the counts as it chooses.
 func (s *Service) ReadPicked(ctx context.Context, want Want, pick func() (Picked, error)) ([]Counted, error) {
 	for retried := false; ; retried = true {
+		s.PublishDue(ctx)
 		version := s.directory.Version()
 		picked, err := pick()
 		if err != nil {
@@ -150,7 +155,16 @@ func (s *Service) Refresh(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return s.directory.CatchUp(ctx, latest)
+	return s.CatchUp(ctx, latest)
+}
+
+// CatchUp makes the directory at least as new as version, and publishes what it then finds due.
+func (s *Service) CatchUp(ctx context.Context, version int64) error {
+	if err := s.directory.CatchUp(ctx, version); err != nil {
+		return err
+	}
+	s.PublishDue(ctx)
+	return nil
 }
 
 // Load returns posts as of the directory's version, with nil for each that is
@@ -159,8 +173,8 @@ func (s *Service) Load(ctx context.Context, ids []int64, want Want) ([]*Post, er
 	keys := make([]revisionKey, 0, len(ids))
 	var unlisted []int
 	for i, id := range ids {
-		if e, exists := s.directory.entry(id); e.published || exists && want.Drafts {
-			keys = append(keys, revisionKey{id, e.revision, e.published, want.Bodies && want.Untagged})
+		if e, exists := s.directory.entry(id); e.status == Published || exists && want.Drafts {
+			keys = append(keys, revisionKey{id, e.revision, e.status, want.Bodies && want.Untagged})
 		} else {
 			unlisted = append(unlisted, i)
 		}
@@ -174,7 +188,7 @@ func (s *Service) Load(ctx context.Context, ids []int64, want Want) ([]*Post, er
 		return nil, err
 	}
 	for i, p := range posts {
-		if p != nil && !p.Published && !want.Drafts { // the row is newer than the directory
+		if p != nil && p.Status != Published && !want.Drafts { // the row is newer than the directory
 			posts[i] = nil
 		}
 	}

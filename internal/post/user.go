@@ -11,6 +11,9 @@ import (
 
 // User returns a user, or nil. Without drafts, it finds only those whom a public post shows.
 func (s *Service) User(ctx context.Context, id int64, drafts bool) (*User, error) {
+	if err := s.Refresh(ctx); err != nil {
+		return nil, err
+	}
 	row, err := s.db.Read.User.Query().Where(user.ID(id)).Only(ctx)
 	if err != nil {
 		return nil, ent.MaskNotFound(err)
