@@ -24,6 +24,7 @@ import (
 	"github.com/viewrank/viewrank/ent/parkedcall"
 	"github.com/viewrank/viewrank/ent/post"
 	"github.com/viewrank/viewrank/ent/posttag"
+	"github.com/viewrank/viewrank/ent/proof"
 	"github.com/viewrank/viewrank/ent/sale"
 	"github.com/viewrank/viewrank/ent/saleorder"
 	"github.com/viewrank/viewrank/ent/site"
@@ -62,6 +63,8 @@ type Client struct {
 	Post *PostClient
 	// PostTag is the client for interacting with the PostTag builders.
 	PostTag *PostTagClient
+	// Proof is the client for interacting with the Proof builders.
+	Proof *ProofClient
 	// Sale is the client for interacting with the Sale builders.
 	Sale *SaleClient
 	// SaleOrder is the client for interacting with the SaleOrder builders.
@@ -104,6 +107,7 @@ func (c *Client) init() {
 	c.ParkedCall = NewParkedCallClient(c.config)
 	c.Post = NewPostClient(c.config)
 	c.PostTag = NewPostTagClient(c.config)
+	c.Proof = NewProofClient(c.config)
 	c.Sale = NewSaleClient(c.config)
 	c.SaleOrder = NewSaleOrderClient(c.config)
 	c.Site = NewSiteClient(c.config)
@@ -216,6 +220,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		ParkedCall:    NewParkedCallClient(cfg),
 		Post:          NewPostClient(cfg),
 		PostTag:       NewPostTagClient(cfg),
+		Proof:         NewProofClient(cfg),
 		Sale:          NewSaleClient(cfg),
 		SaleOrder:     NewSaleOrderClient(cfg),
 		Site:          NewSiteClient(cfg),
@@ -255,6 +260,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		ParkedCall:    NewParkedCallClient(cfg),
 		Post:          NewPostClient(cfg),
 		PostTag:       NewPostTagClient(cfg),
+		Proof:         NewProofClient(cfg),
 		Sale:          NewSaleClient(cfg),
 		SaleOrder:     NewSaleOrderClient(cfg),
 		Site:          NewSiteClient(cfg),
@@ -296,8 +302,9 @@ func (c *Client) Close() error {
 func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
 		c.Catalog, c.Comment, c.DeletedPost, c.ImportedDay, c.ImportedTotal, c.Ledger,
-		c.ParkedCall, c.Post, c.PostTag, c.Sale, c.SaleOrder, c.Site, c.Tag, c.User,
-		c.ViewCount, c.ViewDay, c.ViewPending, c.ViewRollup, c.ViewVisit, c.ViewWriter,
+		c.ParkedCall, c.Post, c.PostTag, c.Proof, c.Sale, c.SaleOrder, c.Site, c.Tag,
+		c.User, c.ViewCount, c.ViewDay, c.ViewPending, c.ViewRollup, c.ViewVisit,
+		c.ViewWriter,
 	} {
 		n.Use(hooks...)
 	}
@@ -308,8 +315,9 @@ func (c *Client) Use(hooks ...Hook) {
 func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
 		c.Catalog, c.Comment, c.DeletedPost, c.ImportedDay, c.ImportedTotal, c.Ledger,
-		c.ParkedCall, c.Post, c.PostTag, c.Sale, c.SaleOrder, c.Site, c.Tag, c.User,
-		c.ViewCount, c.ViewDay, c.ViewPending, c.ViewRollup, c.ViewVisit, c.ViewWriter,
+		c.ParkedCall, c.Post, c.PostTag, c.Proof, c.Sale, c.SaleOrder, c.Site, c.Tag,
+		c.User, c.ViewCount, c.ViewDay, c.ViewPending, c.ViewRollup, c.ViewVisit,
+		c.ViewWriter,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -336,6 +344,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Post.mutate(ctx, m)
 	case *PostTagMutation:
 		return c.PostTag.mutate(ctx, m)
+	case *ProofMutation:
+		return c.Proof.mutate(ctx, m)
 	case *SaleMutation:
 		return c.Sale.mutate(ctx, m)
 	case *SaleOrderMutation:
@@ -1669,6 +1679,139 @@ func (c *PostTagClient) mutate(ctx context.Context, m *PostTagMutation) (Value, 
 		return (&PostTagDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown PostTag mutation op: %q", m.Op())
+	}
+}
+
+// ProofClient is a client for the Proof schema.
+type ProofClient struct {
+	config
+}
+
+// NewProofClient returns a client for the Proof from the given config.
+func NewProofClient(c config) *ProofClient {
+	return &ProofClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `proof.Hooks(f(g(h())))`.
+func (c *ProofClient) Use(hooks ...Hook) {
+	c.hooks.Proof = append(c.hooks.Proof, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `proof.Intercept(f(g(h())))`.
+func (c *ProofClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Proof = append(c.inters.Proof, interceptors...)
+}
+
+// Create returns a builder for creating a Proof entity.
+func (c *ProofClient) Create() *ProofCreate {
+	mutation := newProofMutation(c.config, OpCreate)
+	return &ProofCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Proof entities.
+func (c *ProofClient) CreateBulk(builders ...*ProofCreate) *ProofCreateBulk {
+	return &ProofCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *ProofClient) MapCreateBulk(slice any, setFunc func(*ProofCreate, int)) *ProofCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &ProofCreateBulk{err: fmt.Errorf("calling to ProofClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*ProofCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &ProofCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Proof.
+func (c *ProofClient) Update() *ProofUpdate {
+	mutation := newProofMutation(c.config, OpUpdate)
+	return &ProofUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *ProofClient) UpdateOne(_m *Proof) *ProofUpdateOne {
+	mutation := newProofMutation(c.config, OpUpdateOne, withProof(_m))
+	return &ProofUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *ProofClient) UpdateOneID(id int64) *ProofUpdateOne {
+	mutation := newProofMutation(c.config, OpUpdateOne, withProofID(id))
+	return &ProofUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Proof.
+func (c *ProofClient) Delete() *ProofDelete {
+	mutation := newProofMutation(c.config, OpDelete)
+	return &ProofDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *ProofClient) DeleteOne(_m *Proof) *ProofDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *ProofClient) DeleteOneID(id int64) *ProofDeleteOne {
+	builder := c.Delete().Where(proof.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &ProofDeleteOne{builder}
+}
+
+// Query returns a query builder for Proof.
+func (c *ProofClient) Query() *ProofQuery {
+	return &ProofQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeProof},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Proof entity by its id.
+func (c *ProofClient) Get(ctx context.Context, id int64) (*Proof, error) {
+	return c.Query().Where(proof.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *ProofClient) GetX(ctx context.Context, id int64) *Proof {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *ProofClient) Hooks() []Hook {
+	return c.hooks.Proof
+}
+
+// Interceptors returns the client interceptors.
+func (c *ProofClient) Interceptors() []Interceptor {
+	return c.inters.Proof
+}
+
+func (c *ProofClient) mutate(ctx context.Context, m *ProofMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&ProofCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&ProofUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&ProofUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&ProofDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Proof mutation op: %q", m.Op())
 	}
 }
 
@@ -3187,12 +3330,12 @@ func (c *ViewWriterClient) mutate(ctx context.Context, m *ViewWriterMutation) (V
 type (
 	hooks struct {
 		Catalog, Comment, DeletedPost, ImportedDay, ImportedTotal, Ledger, ParkedCall,
-		Post, PostTag, Sale, SaleOrder, Site, Tag, User, ViewCount, ViewDay,
+		Post, PostTag, Proof, Sale, SaleOrder, Site, Tag, User, ViewCount, ViewDay,
 		ViewPending, ViewRollup, ViewVisit, ViewWriter []ent.Hook
 	}
 	inters struct {
 		Catalog, Comment, DeletedPost, ImportedDay, ImportedTotal, Ledger, ParkedCall,
-		Post, PostTag, Sale, SaleOrder, Site, Tag, User, ViewCount, ViewDay,
+		Post, PostTag, Proof, Sale, SaleOrder, Site, Tag, User, ViewCount, ViewDay,
 		ViewPending, ViewRollup, ViewVisit, ViewWriter []ent.Interceptor
 	}
 )

@@ -21,6 +21,7 @@ import (
 	"github.com/viewrank/viewrank/ent/parkedcall"
 	"github.com/viewrank/viewrank/ent/post"
 	"github.com/viewrank/viewrank/ent/posttag"
+	"github.com/viewrank/viewrank/ent/proof"
 	"github.com/viewrank/viewrank/ent/sale"
 	"github.com/viewrank/viewrank/ent/saleorder"
 	"github.com/viewrank/viewrank/ent/site"
@@ -101,6 +102,7 @@ func checkColumn(t, c string) error {
 			parkedcall.Table:    parkedcall.ValidColumn,
 			post.Table:          post.ValidColumn,
 			posttag.Table:       posttag.ValidColumn,
+			proof.Table:         proof.ValidColumn,
 			sale.Table:          sale.ValidColumn,
 			saleorder.Table:     saleorder.ValidColumn,
 			site.Table:          site.ValidColumn,

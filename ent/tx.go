@@ -32,6 +32,8 @@ type Tx struct {
 	Post *PostClient
 	// PostTag is the client for interacting with the PostTag builders.
 	PostTag *PostTagClient
+	// Proof is the client for interacting with the Proof builders.
+	Proof *ProofClient
 	// Sale is the client for interacting with the Sale builders.
 	Sale *SaleClient
 	// SaleOrder is the client for interacting with the SaleOrder builders.
@@ -194,6 +196,7 @@ func (tx *Tx) init() {
 	tx.ParkedCall = NewParkedCallClient(tx.config)
 	tx.Post = NewPostClient(tx.config)
 	tx.PostTag = NewPostTagClient(tx.config)
+	tx.Proof = NewProofClient(tx.config)
 	tx.Sale = NewSaleClient(tx.config)
 	tx.SaleOrder = NewSaleOrderClient(tx.config)
 	tx.Site = NewSiteClient(tx.config)

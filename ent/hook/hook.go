@@ -117,6 +117,18 @@ func (f PostTagFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, err
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.PostTagMutation", m)
 }
 
+// The ProofFunc type is an adapter to allow the use of ordinary
+// function as Proof mutator.
+type ProofFunc func(context.Context, *ent.ProofMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f ProofFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.ProofMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.ProofMutation", m)
+}
+
 // The SaleFunc type is an adapter to allow the use of ordinary
 // function as Sale mutator.
 type SaleFunc func(context.Context, *ent.SaleMutation) (ent.Value, error)

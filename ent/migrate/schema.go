@@ -213,6 +213,17 @@ var (
 			},
 		},
 	}
+	// TenureProofsColumns holds the columns for the "tenure_proofs" table.
+	TenureProofsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "token", Type: field.TypeString},
+	}
+	// TenureProofsTable holds the schema information for the "tenure_proofs" table.
+	TenureProofsTable = &schema.Table{
+		Name:       "tenure_proofs",
+		Columns:    TenureProofsColumns,
+		PrimaryKey: []*schema.Column{TenureProofsColumns[0]},
+	}
 	// SalesColumns holds the columns for the "sales" table.
 	SalesColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt64, Increment: true},
@@ -436,6 +447,7 @@ var (
 		ParkedCallsTable,
 		PostsTable,
 		PostTagsTable,
+		TenureProofsTable,
 		SalesTable,
 		SaleOrdersTable,
 		SiteTable,
@@ -462,6 +474,9 @@ func init() {
 	PostsTable.ForeignKeys[0].RefTable = UsersTable
 	PostTagsTable.ForeignKeys[0].RefTable = PostsTable
 	PostTagsTable.ForeignKeys[1].RefTable = TagsTable
+	TenureProofsTable.Annotation = &entsql.Annotation{
+		Table: "tenure_proofs",
+	}
 	SalesTable.ForeignKeys[0].RefTable = PostsTable
 	SaleOrdersTable.ForeignKeys[0].RefTable = SalesTable
 	SiteTable.Annotation = &entsql.Annotation{

@@ -33,6 +33,9 @@ type Post func(*sql.Selector)
 // PostTag is the predicate function for posttag builders.
 type PostTag func(*sql.Selector)
 
+// Proof is the predicate function for proof builders.
+type Proof func(*sql.Selector)
+
 // Sale is the predicate function for sale builders.
 type Sale func(*sql.Selector)
 

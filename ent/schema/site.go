@@ -21,3 +21,12 @@ func (Site) Fields() []ent.Field {
 
 // Annotations of the Site.
 func (Site) Annotations() []schema.Annotation { return table("site") }
+
+// Proof is a random word by which a process shows those that hold Redis that it shares their database.
+type Proof struct{ ent.Schema }
+
+// Fields of the Proof.
+func (Proof) Fields() []ent.Field { return []ent.Field{serialID(), field.String("token")} }
+
+// Annotations of the Proof.
+func (Proof) Annotations() []schema.Annotation { return table("tenure_proofs") }
