@@ -31,7 +31,7 @@ func (e *unsentError) Error() string { return e.cause.Error() }
 func (e *unsentError) Unwrap() error { return e.cause }
 
 // Unsent reports that a command failed before it reached any server that could run it:
-// the breaker was open, or the dial failed. False means that it may have run.
+// its Gate or the breaker refused it, or the dial failed. False means that it may have run.
 // A pipeline may span cluster nodes, so ask this of each of its commands' errors.
 func Unsent(err error) bool {
 	_, ok := errors.AsType[*unsentError](err)

@@ -36,6 +36,11 @@ const (
 // the parameters sentinel-username and sentinel-password. The parameter timeout
 // replaces the 400 ms that a call may take.
 func Open(url string, log *slog.Logger) (redis.UniversalClient, error) {
+	return OpenGated(url, log, nil)
+}
+
+// OpenGated is Open for a client that sends only what gate allows. A nil gate allows everything.
+func OpenGated(url string, log *slog.Logger, gate Gate) (redis.UniversalClient, error) {
 	t, err := parse(url)
 	if err != nil {
 		return nil, err
@@ -55,29 +60,32 @@ func Open(url string, log *slog.Logger) (redis.UniversalClient, error) {
 
 	switch t.topology {
 	case cluster:
-		return openCluster(opt.Cluster(), t.timeout, log), nil
+		return openCluster(opt.Cluster(), t.timeout, log, gate), nil
 	case sentinel:
-		return openSentinel(opt.Failover(), t.timeout, log), nil
+		return openSentinel(opt.Failover(), t.timeout, log, gate), nil
 	default:
 		client := redis.NewClient(opt.Simple())
+		addGate(client, gate)
 		addGuard(client, t.timeout, log.With("redis", opt.Addrs[0]), func() {})
 		return client, nil
 	}
 }
 
-func openSentinel(opt *redis.FailoverOptions, timeout time.Duration, log *slog.Logger) *redis.Client {
+func openSentinel(opt *redis.FailoverOptions, timeout time.Duration, log *slog.Logger, gate Gate) *redis.Client {
 	client := redis.NewFailoverClient(opt)
 	// The master's options were copied above, so this reaches only the sentinels.
 	// Without it, a hung one would use up the whole dial before another is asked.
 	opt.ReadTimeout = timeout
+	addGate(client, gate)
 	addGuard(client, timeout, log.With("redis", opt.MasterName), func() {})
 	return client
 }
 
-func openCluster(opt *redis.ClusterOptions, timeout time.Duration, log *slog.Logger) *redis.ClusterClient {
+func openCluster(opt *redis.ClusterOptions, timeout time.Duration, log *slog.Logger, gate Gate) *redis.ClusterClient {
 	// Routing policies look at a command's concrete type, which sendOnce hides.
 	opt.DisableRoutingPolicies = true
 	client := redis.NewClusterClient(opt)
+	addGate(client, gate)
 	client.AddHook(clusterHook{timeout})
 	client.OnNewNode(func(node *redis.Client) {
 		// A dead master sends no MOVED, so its failures are the cue to look for its successor.
