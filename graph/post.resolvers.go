@@ -22,21 +22,26 @@ func (r *mutationResolver) CreatePost(ctx context.Context, input model.CreatePos
 	if err := requireAdmin(ctx); err != nil {
 		return nil, err
 	}
-	id, err := r.svc.Posts.Create(ctx, input.Edit())
+	saved, err := r.svc.Posts.Create(ctx, input.Edit())
 	if err != nil {
 		return nil, err
 	}
-	return r.readPost(ctx, known(id))
+	return model.Posts([]post.Counted{{Post: saved}})[0], nil // A new post has no views.
 }
 
 func (r *mutationResolver) UpdatePost(ctx context.Context, id int64, input model.UpdatePostInput) (*model.Post, error) {
 	if err := requireAdmin(ctx); err != nil {
 		return nil, err
 	}
-	if err := r.svc.Posts.Update(ctx, id, input.Edit()); err != nil {
+	saved, err := r.svc.Posts.Update(ctx, id, input.Edit())
+	if err != nil {
 		return nil, err
 	}
-	return r.readPost(ctx, known(id))
+	posts, err := r.savedPosts(ctx, saved)
+	if err != nil {
+		return nil, err
+	}
+	return posts[0], nil
 }
 
 func (r *mutationResolver) UpsertPosts(ctx context.Context, inputs []*model.CreatePostInput) ([]*model.Post, error) {
@@ -47,11 +52,11 @@ func (r *mutationResolver) UpsertPosts(ctx context.Context, inputs []*model.Crea
 	for i, input := range inputs {
 		edits[i] = input.Edit()
 	}
-	ids, err := r.svc.Posts.Upsert(ctx, edits)
+	saved, err := r.svc.Posts.Upsert(ctx, edits)
 	if err != nil {
 		return nil, err
 	}
-	return r.readPosts(ctx, known(ids))
+	return r.savedPosts(ctx, saved...)
 }
 
 func (r *mutationResolver) DeletePost(ctx context.Context, id int64) (int64, error) {

@@ -53,7 +53,7 @@ func (s *Site) publish(ctx context.Context, samples []sample) error {
 			Author: post.Some(p.byline), Tags: post.Some(p.tags), PublishedAt: post.Some(s.Clock.Now().Add(-age).Truncate(time.Hour)),
 		}
 	}
-	ids, err := s.Posts.Upsert(ctx, inputs)
+	posts, err := s.Posts.Upsert(ctx, inputs)
 	if err != nil {
 		return err
 	}
@@ -62,11 +62,11 @@ func (s *Site) publish(ctx context.Context, samples []sample) error {
 		post         int64
 		reader, body string
 	}{
-		{ids[0], "A weekend baker", "Does this work with wholemeal flour?"},
-		{ids[0], "A regular reader", "It does, with a little more water. Mine took an extra hour to rise."},
-		{ids[1], "A database admin", "One more cause: statistics that were never refreshed after a bulk load."},
-		{ids[2], "A regular reader", "Ask for a berth in the middle of the carriage, away from the wheels."},
-		{ids[len(ids)-1], "A database admin", "Turn on the write-ahead log first, and set a busy timeout."},
+		{posts[0].ID, "A weekend baker", "Does this work with wholemeal flour?"},
+		{posts[0].ID, "A regular reader", "It does, with a little more water. Mine took an extra hour to rise."},
+		{posts[1].ID, "A database admin", "One more cause: statistics that were never refreshed after a bulk load."},
+		{posts[2].ID, "A regular reader", "Ask for a berth in the middle of the carriage, away from the wheels."},
+		{posts[len(posts)-1].ID, "A database admin", "Turn on the write-ahead log first, and set a busy timeout."},
 	} {
 		reader := auth.Caller{Role: auth.Reader, Subject: "demo:" + c.reader, Name: c.reader}
 		if _, err := comments.Add(ctx, reader, c.post, c.body); err != nil {

@@ -127,7 +127,7 @@ func (p *pass) createPosts(ctx context.Context) error {
 // keepPublic undoes what a server does to a post dated ahead if it looks before the post's views are stored.
 func (p *pass) keepPublic(ctx context.Context) error {
 	for _, id := range p.datedAhead {
-		err := p.site.Posts.Update(ctx, id, post.Input{Status: post.Some(post.Published), WasPublic: true})
+		_, err := p.site.Posts.Update(ctx, id, post.Input{Status: post.Some(post.Published), WasPublic: true})
 		if err != nil && problem.CodeOf(err) != problem.NotFound {
 			return err
 		}
@@ -154,12 +154,12 @@ func (p *pass) createChunk(ctx context.Context, chunk []*plannedPost) error {
 	if len(inputs) == 0 {
 		return nil
 	}
-	ids, err := p.site.Posts.Upsert(ctx, inputs)
-	for i, id := range ids {
-		if missing[i].id = id; missing[i].wasPublic && missing[i].published.After(p.site.Clock.Now()) {
-			p.datedAhead = append(p.datedAhead, id)
+	made, err := p.site.Posts.Upsert(ctx, inputs)
+	for i, saved := range made {
+		if missing[i].id = saved.ID; missing[i].wasPublic && missing[i].published.After(p.site.Clock.Now()) {
+			p.datedAhead = append(p.datedAhead, saved.ID)
 		}
 	}
-	p.report.Created += int64(len(ids))
+	p.report.Created += int64(len(made))
 	return err
 }

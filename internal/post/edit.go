@@ -13,20 +13,20 @@ import (
 // tombstoneLife outlasts any view of a deleted post that is still on its way to a board.
 const tombstoneLife = 24 * time.Hour
 
-// Create stores a new post, and returns its id.
-func (s *Service) Create(ctx context.Context, input Input) (int64, error) {
-	ids, err := s.save(ctx, []Input{input}, func(*saver, *Input) (*ent.Post, error) {
+// Create stores a new post, and returns it.
+func (s *Service) Create(ctx context.Context, input Input) (*Post, error) {
+	saved, err := s.save(ctx, []Input{input}, func(*saver, *Input) (*ent.Post, error) {
 		return nil, nil //nolint:nilnil // No post is matched.
 	})
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	return ids[0], nil
+	return saved[0], nil
 }
 
-// Update edits a post.
-func (s *Service) Update(ctx context.Context, id int64, input Input) error {
-	_, err := s.save(ctx, []Input{input}, func(w *saver, _ *Input) (*ent.Post, error) {
+// Update edits a post, and returns it.
+func (s *Service) Update(ctx context.Context, id int64, input Input) (*Post, error) {
+	saved, err := s.save(ctx, []Input{input}, func(w *saver, _ *Input) (*ent.Post, error) {
 		rows, err := w.read(ctx, entpost.ID(id))
 		if err == nil && len(rows) == 0 {
 			err = NotFound(id)
@@ -36,19 +36,25 @@ func (s *Service) Update(ctx context.Context, id int64, input Input) error {
 		}
 		return rows[0], nil
 	})
-	return err
+	if err != nil {
+		return nil, err
+	}
+	return saved[0], nil
 }
 
 // Upsert edits the posts that match by external id or else by slug, and makes
-// the others. It stores all or nothing, and returns the ids in order.
-func (s *Service) Upsert(ctx context.Context, inputs []Input) ([]int64, error) {
+// the others. It stores all or nothing, and returns the posts in order.
+func (s *Service) Upsert(ctx context.Context, inputs []Input) ([]*Post, error) {
 	if len(inputs) > MaxUpsert {
 		return nil, problem.Invalid("inputs", "must be at most %d, not %d", MaxUpsert, len(inputs))
+	}
+	if len(inputs) == 0 {
+		return nil, nil
 	}
 	return s.save(ctx, inputs, (*saver).match)
 }
 
-func (s *Service) save(ctx context.Context, inputs []Input, match func(*saver, *Input) (*ent.Post, error)) (ids []int64, err error) {
+func (s *Service) save(ctx context.Context, inputs []Input, match func(*saver, *Input) (*ent.Post, error)) (saved []*Post, err error) {
 	for i := range inputs {
 		if err := inputs[i].Clean(); err != nil {
 			return nil, inInput(err, i, len(inputs))
@@ -56,10 +62,31 @@ func (s *Service) save(ctx context.Context, inputs []Input, match func(*saver, *
 	}
 	s.PublishDue(ctx) // or else this edit would, and take it for a change of its own
 	err = s.edit(ctx, func(r *revision) error {
-		ids, err = newSaver(r).save(ctx, inputs, match)
+		saved, err = newSaver(r).save(ctx, inputs, match)
 		return err
 	})
-	return ids, err
+	if err != nil {
+		return nil, err
+	}
+	return saved, nil
+}
+
+// CountSaved adds their counts to the posts that an edit returned. Its error says that the edit is stored.
+func (s *Service) CountSaved(ctx context.Context, saved []*Post) ([]Counted, error) {
+	ids := make([]int64, len(saved))
+	for i, p := range saved {
+		ids[i] = p.ID
+	}
+	counts, _, err := s.counter.Counts(ctx, ids)
+	if err != nil {
+		s.log.Warn("a stored edit is answered with an error", "error", err)
+		return nil, problem.New(problem.Unavailable, "the edit is stored, but viewCount could not be read")
+	}
+	counted := make([]Counted, len(saved))
+	for i, p := range saved {
+		counted[i] = Counted{p, counts[i]}
+	}
+	return counted, nil
 }
 
 // inInput says which of several inputs an error is about.
@@ -122,14 +149,18 @@ func (s *Service) Touch(ctx context.Context, ids []int64) error {
 	return nil
 }
 
-// edit commits one revision, and makes it known before it is answered.
+// edit commits one revision, and makes it known before it is answered. Nothing after the commit fails it.
 func (s *Service) edit(ctx context.Context, change func(*revision) error) error {
 	version, err := s.directory.revise(ctx, change)
 	if err != nil {
 		return err
 	}
-	s.announce(ctx, version)
-	return s.directory.Sync(ctx)
+	// The other servers must hear of it even if the caller has gone.
+	s.announce(context.WithoutCancel(ctx), version)
+	if err := s.directory.Sync(ctx); err != nil {
+		s.log.Warn("this server will read a stored edit at its next request or flush", "error", err)
+	}
+	return nil
 }
 
 // announce cannot fail an edit, which is already stored.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/viewrank/viewrank/ent"
 	entpost "github.com/viewrank/viewrank/ent/post"
 	"github.com/viewrank/viewrank/internal/database"
 )
@@ -20,30 +21,39 @@ func idsOf(keys []revisionKey) []int64 {
 // firstBody is a post's body in the first of its rows, of which it has one per tag.
 const firstBody = "CASE WHEN EXISTS (SELECT 1 FROM post_tags e WHERE e.post_id = p.id AND e.tag_id < pt.tag_id) THEN '' ELSE p.body END"
 
-// loader reads posts, authors and tags in one statement, so that they belong to the same edit.
-func (s *Service) loader(withBody bool) func(context.Context, []revisionKey) (map[revisionKey]*Post, error) {
-	const (
-		columns = `SELECT p.id, p.external_id, p.slug, p.title, p.status, p.created_at, p.published_at, p.updated_at,
-			COALESCE(u.id, 0), COALESCE(u.name, ''), `
-		from     = " FROM posts p LEFT JOIN users u ON u.id = p.author_id"
-		untagged = columns + "0, 0, '', p.body" + from
-	)
-	body := "''"
-	if withBody {
-		body = firstBody
-	}
-	tagged := columns + "COALESCE(pt.id, 0), COALESCE(t.id, 0), COALESCE(t.name, ''), " + body + from +
+// These statements read posts, authors and tags at once, so that they belong to the same edit.
+const (
+	postColumns = `SELECT p.id, p.external_id, p.slug, p.title, p.status, p.created_at, p.published_at, p.updated_at,
+		COALESCE(u.id, 0), COALESCE(u.name, ''), `
+	fromPosts     = " FROM posts p LEFT JOIN users u ON u.id = p.author_id"
+	untaggedPosts = postColumns + "0, 0, '', p.body" + fromPosts
+)
+
+func taggedPosts(body string) string {
+	return postColumns + "COALESCE(pt.id, 0), COALESCE(t.id, 0), COALESCE(t.name, ''), " + body + fromPosts +
 		" LEFT JOIN post_tags pt ON pt.post_id = p.id LEFT JOIN tags t ON t.id = pt.tag_id"
+}
+
+func (s *Service) loader(withBody bool) func(context.Context, []revisionKey) (map[revisionKey]*Post, error) {
+	tagged := taggedPosts("''")
+	if withBody {
+		tagged = taggedPosts(firstBody)
+	}
 	return func(ctx context.Context, keys []revisionKey) (map[revisionKey]*Post, error) {
-		query := untagged
+		query := untaggedPosts
 		if slices.ContainsFunc(keys, func(key revisionKey) bool { return !key.untagged }) {
 			query = tagged
 		}
-		return s.loadPosts(ctx, query+" WHERE p.id IN ("+database.List(idsOf(keys))+")", keys, withBody)
+		byID, err := loadPosts(ctx, s.db.Read, query, idsOf(keys), withBody)
+		posts := make(map[revisionKey]*Post, len(keys))
+		for _, key := range keys {
+			posts[key] = byID[key.id]
+		}
+		return posts, err
 	}
 }
 
-func (s *Service) loadPosts(ctx context.Context, query string, keys []revisionKey, withBody bool) (map[revisionKey]*Post, error) {
+func loadPosts(ctx context.Context, client *ent.Client, query string, ids []int64, withBody bool) (map[int64]*Post, error) {
 	type tagging struct {
 		id int64
 		of *Post
@@ -57,8 +67,8 @@ func (s *Service) loadPosts(ctx context.Context, query string, keys []revisionKe
 		body     string
 		taggings []tagging
 	)
-	byID := make(map[int64]*Post, len(keys))
-	err := database.Each(ctx, s.db.Read, query, func() {
+	byID := make(map[int64]*Post, len(ids))
+	err := database.Each(ctx, client, query+" WHERE p.id IN ("+database.List(ids)+")", func() {
 		if t.of = byID[p.ID]; t.of == nil {
 			p.Status = StatusNamed(status)
 			t.of = new(p)
@@ -78,11 +88,7 @@ func (s *Service) loadPosts(ctx context.Context, query string, keys []revisionKe
 	for i, t := range taggings {
 		t.of.Tags = append(t.of.Tags, &taggings[i].Tag)
 	}
-	posts := make(map[revisionKey]*Post, len(keys))
-	for _, key := range keys {
-		posts[key] = byID[key.id]
-	}
-	return posts, err
+	return byID, err
 }
 
 func (s *Service) loadExternalIDs(ctx context.Context, keys []externalKey) (map[externalKey]int64, error) {

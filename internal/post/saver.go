@@ -33,7 +33,7 @@ func newSaver(r *revision) *saver {
 	}
 }
 
-func (w *saver) save(ctx context.Context, inputs []Input, match func(*saver, *Input) (*ent.Post, error)) ([]int64, error) {
+func (w *saver) save(ctx context.Context, inputs []Input, match func(*saver, *Input) (*ent.Post, error)) ([]*Post, error) {
 	var slugs, externals []string
 	for i := range inputs {
 		slugs = append(slugs, SlugKey(inputs[i].slug()))
@@ -63,7 +63,26 @@ func (w *saver) save(ctx context.Context, inputs []Input, match func(*saver, *In
 	for i, row := range w.saved {
 		ids[i] = row.ID
 	}
-	return ids, w.retag(ctx, ids)
+	if err := w.retag(ctx, ids); err != nil {
+		return nil, err
+	}
+	return w.readBack(ctx, ids)
+}
+
+// readBack reads the saved posts within the transaction, where a failure still undoes the edit.
+func (w *saver) readBack(ctx context.Context, ids []int64) ([]*Post, error) {
+	byID, err := loadPosts(ctx, w.tx, taggedPosts("''"), ids, true)
+	if err != nil {
+		return nil, err
+	}
+	posts := make([]*Post, len(ids))
+	for i, row := range w.saved {
+		if posts[i] = byID[row.ID]; posts[i] == nil { // it was deleted straight in SQL
+			return nil, NotFound(row.ID)
+		}
+		posts[i].body = row.Body
+	}
+	return posts, nil
 }
 
 // slug returns the slug that is given, or else the one that the title makes.
