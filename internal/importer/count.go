@@ -15,6 +15,10 @@ const (
 	maxRowViews = 1_000_000_000_000
 	// maxFileViews keeps every sum exact as a JSON number.
 	maxFileViews = 1000 * maxRowViews
+
+	// An export holds the sums of many imports, and each view twice: in its day and in its total.
+	maxExportedRow  = 1 << 53 // what a score in Redis holds exactly
+	maxExportedFile = 1 << 62
 )
 
 var (
@@ -36,6 +40,14 @@ func (p *pass) decimalMark(c *columns) string {
 		return "semicolons"
 	}
 	return p.options.DecimalMark
+}
+
+// count reads a row's number of views.
+func (p *pass) count(r *record, f field) (int64, error) {
+	if n, err := strconv.ParseInt(r.cell(f), 10, 64); err == nil && r.exported() && n >= 0 && n <= maxExportedRow {
+		return n, nil
+	}
+	return parseCount(r.cell(f), p.decimalMark(r.columns))
 }
 
 // parseCount reads a number of views. 1,234 is a thousand and more unless the

@@ -42,7 +42,7 @@ func (p *pass) describe(planned *plannedPost, r *record, views int64) error {
 		text *string
 	}{{fieldTitle, &next.title}, {fieldAuthor, &next.author}, {fieldTags, &next.tags}} {
 		cell := r.cell(detail.field)
-		if cell == "" || *detail.text != "" || cell == "(not set)" {
+		if cell == "" || *detail.text != "" || cell == "(not set)" && !r.exported() {
 			continue
 		}
 		if !utf8.ValidString(cell) {

@@ -47,7 +47,8 @@ var (
 	clockLayouts  = []string{"15:04:05", "15:04", "3:04:05PM", "3:04PM"}
 	offsetLayouts = []string{"Z07:00", "Z0700", "Z07"}
 
-	errNoDate = errors.New("is not a date; write it as 2025-03-14")
+	errNoDate    = errors.New("is not a date; write it as 2025-03-14")
+	errNoSuchDay = errors.New("its day cannot be stored; the post's total has its views")
 	// errAmbiguous is reported for the first such date only.
 	errAmbiguous = errors.New("is ambiguous")
 )
@@ -77,8 +78,30 @@ func (d *dateReader) settled() orders {
 	return d.possible
 }
 
+// exportedDay reads a day that viewrank wrote. It may be any, since a server's clock may have been wrong.
+func (d *dateReader) exportedDay(text string) (ranking.Day, error) {
+	day, err := d.anyDay(text)
+	if err == nil && (day < ranking.FirstDay || day > ranking.LastDay) {
+		return 0, errNoSuchDay
+	}
+	return day, err
+}
+
 // day reads the day of some views.
 func (d *dateReader) day(text string) (ranking.Day, error) {
+	day, err := d.anyDay(text)
+	switch {
+	case err != nil:
+		return 0, err
+	case day > d.tomorrow:
+		return 0, errors.New("is in the future")
+	case day < ranking.FirstDay:
+		return 0, fmt.Errorf("is before %s", ranking.FirstDay)
+	}
+	return day, nil
+}
+
+func (d *dateReader) anyDay(text string) (ranking.Day, error) {
 	if day, seen := d.days[text]; seen {
 		return day, nil
 	}
@@ -91,12 +114,6 @@ func (d *dateReader) day(text string) (ranking.Day, error) {
 		at = at.In(d.zone)
 	}
 	day := ranking.DayOf(at)
-	switch {
-	case day > d.tomorrow:
-		return 0, errors.New("is in the future")
-	case day < ranking.FirstDay:
-		return 0, fmt.Errorf("is before %s", ranking.FirstDay)
-	}
 	if len(d.days) >= 10_000 {
 		clear(d.days)
 	}

@@ -123,7 +123,7 @@ func (m *matcher) find(n name) (id int64, why string) {
 		return id, ""
 	case slug == "" && n.externalID == "":
 		return 0, nameless
-	case n.externalID == "" && m.external(n.slug) != 0: // the column of posts holds external ids
+	case n.externalID == "" && !n.exact && m.external(n.slug) != 0: // the column of posts holds external ids
 		return m.external(n.slug), ""
 	case !m.create:
 		return 0, Unknown

@@ -74,6 +74,10 @@ func (p *pass) row(r *record) error {
 		return r.fault
 	}
 	day, views, err := p.amount(r)
+	if errors.Is(err, errNoSuchDay) {
+		p.skipped.add(n.String(), errNoSuchDay.Error(), r.place, 0)
+		return nil
+	}
 	if err != nil {
 		return err
 	}
@@ -99,9 +103,13 @@ func (p *pass) row(r *record) error {
 			return err
 		}
 	}
-	if p.views += views; p.views > maxFileViews {
+	limit := int64(maxFileViews)
+	if n.exact {
+		limit = maxExportedFile
+	}
+	if p.views += views; p.views > limit {
 		p.views = 0
-		return fmt.Errorf("the views up to here add up to more than %d", int64(maxFileViews))
+		return fmt.Errorf("the views up to here add up to more than %d", limit)
 	}
 	if day == undated && r.columns.has(fieldDate) && !n.exact {
 		p.report.DatelessRows++
@@ -115,7 +123,11 @@ var errNotUTF8 = errors.New("is not UTF-8 text; save the file as UTF-8")
 func (p *pass) amount(r *record) (day ranking.Day, views int64, err error) {
 	count := fieldViews
 	if text := r.cell(fieldDate); text != "" {
-		if day, err = p.dates.day(text); err != nil {
+		read := p.dates.day
+		if r.exported() {
+			read = p.dates.exportedDay
+		}
+		if day, err = read(text); err != nil {
 			return 0, 0, r.badCell(fieldDate, err)
 		}
 	} else if r.cell(fieldAllTime) != "" {
@@ -124,7 +136,7 @@ func (p *pass) amount(r *record) (day ranking.Day, views int64, err error) {
 	if r.cell(count) == "" {
 		return 0, 0, errors.New("the number of views is missing")
 	}
-	if views, err = parseCount(r.cell(count), p.decimalMark(r.columns)); err != nil {
+	if views, err = p.count(r, count); err != nil {
 		return 0, 0, r.badCell(count, err)
 	}
 	return day, views, nil
