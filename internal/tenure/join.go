@@ -31,8 +31,7 @@ var (
 
 // join asks until this process holds Redis. It returns false if it is refused, or ctx ends.
 func (h *Hold) join(ctx context.Context, failed func()) bool {
-	// After a failure, Redis may be back empty or rolled back, with holders that have yet to reach it again.
-	for prompt := true; ; prompt = false {
+	for prompt := true; ; {
 		token := rand.Text()
 		err := h.apply(ctx, token, prompt)
 		if err == nil {
@@ -45,6 +44,8 @@ func (h *Hold) join(ctx context.Context, failed func()) bool {
 				return false
 			}
 			failed()
+			// Redis may come back empty or rolled back, with holders that have yet to reach it again.
+			prompt = false
 		}
 		if !h.pause(ctx, askEvery) {
 			return false

@@ -105,6 +105,12 @@ func TestHowLongAStartTakes(t *testing.T) {
 	startWithin(askEvery, beatEvery, "a second server")
 	stopAll()
 	startWithin(0, 0, "after a clean stop")
+	w.meanwhile = func() {
+		stopAll()
+		w.start(db)
+		w.meanwhile = stopAll
+	}
+	startWithin(askEvery, beatEvery, "while others come and go")
 	w.live = nil
 	startWithin(silence, silence, "after a kill")
 
