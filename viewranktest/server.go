@@ -2,7 +2,8 @@
 // miniredis and SQLite, with nothing to install.
 //
 // Its clock stands still and no job runs by itself: call [Server.Advance] to
-// pass time and [Server.Flush] to move views to SQL.
+// pass time and [Server.Flush] to move views to SQL. Unlike a real server, it
+// keeps no other off its folder or its Redis.
 package viewranktest
 
 import (
@@ -139,7 +140,8 @@ func (s *Server) open() error {
 		return err
 	}
 	log := slog.New(slog.NewTextHandler(s.options.log, &slog.HandlerOptions{Level: slog.LevelWarn}))
-	if s.app, err = app.Open(context.Background(), settings, app.Env{Clock: s.clock, Log: log, Tracing: &telemetry.Tracing{}}); err != nil {
+	env := app.Env{Clock: s.clock, Log: log, Tracing: &telemetry.Tracing{}, Unguarded: true}
+	if s.app, err = app.Open(context.Background(), settings, env); err != nil {
 		return err
 	}
 	s.http = httptest.NewServer(s.app.Handler)

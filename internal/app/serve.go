@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/viewrank/viewrank/internal/tenure"
 	"github.com/viewrank/viewrank/scheduler"
 )
 
@@ -19,8 +20,8 @@ const (
 	flushGrace   = 20 * time.Second
 )
 
-// Serve answers requests and runs the jobs until ctx ends. It then stops in the
-// order that loses nothing: requests, jobs, the queue, and a last flush.
+// Serve answers requests and runs the jobs until ctx ends, or Redis turns out to be another
+// database's. It then stops in the order that loses nothing: requests, jobs, the queue, and a last flush.
 func (a *App) Serve(ctx context.Context) error {
 	watching, err := a.binlogJobs(ctx)
 	if err != nil {
@@ -48,6 +49,8 @@ func (a *App) Serve(ctx context.Context) error {
 	select {
 	case <-ctx.Done():
 	case err = <-failed:
+	case <-a.hold.Refused():
+		err = tenure.ErrCopy
 	}
 	a.Log.Info("stopping")
 	a.end()

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"time"
 
@@ -22,6 +23,7 @@ import (
 	"github.com/viewrank/viewrank/internal/post"
 	"github.com/viewrank/viewrank/internal/redisconn"
 	"github.com/viewrank/viewrank/internal/telemetry"
+	"github.com/viewrank/viewrank/internal/tenure"
 	"github.com/viewrank/viewrank/ranking"
 	"github.com/viewrank/viewrank/ranking/redisstore"
 	"github.com/viewrank/viewrank/ranking/sqlstore"
@@ -32,6 +34,8 @@ type Env struct {
 	Clock   clockwork.Clock
 	Log     *slog.Logger
 	Tracing *telemetry.Tracing // the zero value is off
+	// Unguarded skips package tenure, whose checks take real time. It is for a test that owns its stores.
+	Unguarded bool
 }
 
 // Stores is a site's storage with the services that own it: all that a command needs.
@@ -44,6 +48,9 @@ type Stores struct {
 	Posts    *post.Service
 	Counter  *ranking.Service
 
+	server  bool      // false for a command
+	folder  io.Closer // the lock of a server on SQLite, or nil
+	hold    *tenure.Hold
 	site    *ent.Site
 	demo    *demo.Site // nil unless this is the demo
 	cache   cache.Env
@@ -53,7 +60,11 @@ type Stores struct {
 // OpenStores opens and migrates SQL, and connects to Redis if there is one. A
 // Redis that is down does not stop it; one that refuses us or serves another site does.
 func OpenStores(ctx context.Context, settings config.Settings, env Env) (*Stores, error) {
-	s := &Stores{Env: env, Settings: settings.Effective(), metrics: prometheus.NewRegistry()}
+	return openStores(ctx, settings, env, false)
+}
+
+func openStores(ctx context.Context, settings config.Settings, env Env, server bool) (*Stores, error) {
+	s := &Stores{Env: env, Settings: settings.Effective(), server: server, hold: tenure.New(), metrics: prometheus.NewRegistry()}
 	err := s.open(ctx)
 	if err == nil && settings.Demo {
 		err = s.seedDemo(ctx, settings)
@@ -67,10 +78,17 @@ func OpenStores(ctx context.Context, settings config.Settings, env Env) (*Stores
 func (s *Stores) open(ctx context.Context) (err error) {
 	settings := s.Settings
 	if settings.RedisURL != "" {
-		if s.Redis, err = redisconn.Open(settings.RedisURL, s.Log); err != nil {
+		gate := s.hold.Allow
+		if s.Unguarded {
+			gate = nil
+		}
+		if s.Redis, err = redisconn.OpenGated(settings.RedisURL, s.Log, gate); err != nil {
 			return fmt.Errorf("redis-url: %w", err)
 		}
 		s.Tracing.TraceRedis(s.Redis)
+	}
+	if err := s.lockFolder(ctx); err != nil {
+		return err
 	}
 	if s.DB, err = database.Open(ctx, database.Config{URL: settings.DatabaseURL, DataDir: settings.DataDir}); err != nil {
 		return err
@@ -89,6 +107,9 @@ func (s *Stores) open(ctx context.Context) (err error) {
 		Store: s.SQL, Catalog: directory, Zone: zone, FlushInterval: settings.FlushInterval, Clock: s.Clock, Log: s.Log,
 	}
 	if s.Redis != nil {
+		if err := s.holdRedis(ctx); err != nil {
+			return err
+		}
 		buffer := redisstore.New(s.Redis, redisstore.Config{
 			Prefix: settings.RedisPrefix, Site: s.site.Identity, Zone: zone, DedupeWindow: settings.DedupeWindow,
 			Clock: s.Clock,
@@ -138,11 +159,15 @@ func (s *Stores) Close() (err error) {
 		s.Posts.Close()
 		s.Counter.Close()
 	}
+	s.hold.Close()
 	if s.Redis != nil {
 		err = s.Redis.Close()
 	}
 	if s.DB != nil {
 		err = errors.Join(err, s.DB.Close())
+	}
+	if s.folder != nil {
+		err = errors.Join(err, s.folder.Close())
 	}
 	return err
 }
