@@ -133,7 +133,8 @@ func TestAPageCostsTheSameWhateverItsSize(t *testing.T) {
 		cold = read()
 		// The cache fills Redis after it has answered.
 		require.Eventually(t, func() bool { return len(redis.Client().Keys(t.Context(), "*:lock:*").Val()) == 0 }, time.Minute, 10*time.Millisecond)
-		return cold, read()
+		// A server also tells Redis twice a second that it is live, so the best read counts.
+		return cold, slices.MinFunc([]cost{read(), read(), read()}, func(a, b cost) int { return a.redisReads - b.redisReads })
 	}
 	coldTen, warmTen := measure(10)
 	coldHundred, warmHundred := measure(100)

@@ -45,7 +45,7 @@ func Open(ctx context.Context, settings config.Settings, env Env) (*App, error) 
 	a.life, a.end = context.WithCancel(context.WithoutCancel(ctx))
 	err := a.openGate(settings.Effective(), env)
 	if err == nil {
-		a.Stores, err = OpenStores(ctx, settings, env)
+		a.Stores, err = openStores(ctx, settings, env, true)
 	}
 	if err != nil {
 		a.end()
