@@ -30,12 +30,18 @@ func (r *mutationResolver) AddComment(ctx context.Context, postID int64, body st
 	if err := requireReader(ctx); err != nil {
 		return nil, err
 	}
+	if err := r.svc.Posts.Refresh(ctx); err != nil { // the post may be due
+		return nil, err
+	}
 	return r.svc.Comments.Add(ctx, access.From(ctx).Caller, postID, body)
 }
 
 func (r *mutationResolver) DeleteComment(ctx context.Context, id int64) (int64, error) {
 	client := access.From(ctx)
 	if err := client.Require("the writer's token or the admin token", auth.Reader, auth.Admin); err != nil {
+		return 0, err
+	}
+	if err := r.svc.Posts.Refresh(ctx); err != nil { // the post may be due
 		return 0, err
 	}
 	return id, r.svc.Comments.Delete(ctx, client.Caller, id)

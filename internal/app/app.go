@@ -102,6 +102,10 @@ func (a *App) assemble(ctx context.Context) (err error) {
 		return fmt.Errorf("redis-prefix: %w", err)
 	case err != nil:
 		a.Log.Warn("starting without Redis; views are queued until it answers", "error", err)
+	default:
+		if err := a.Posts.ScheduleUnviewed(ctx); err != nil {
+			a.Log.Warn("a post dated ahead stays published until the next rescan", "error", err)
+		}
 	}
 	return ctx.Err()
 }

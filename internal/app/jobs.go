@@ -33,8 +33,8 @@ func (a *App) jobs() []scheduler.Job {
 func (a *App) housekeeping() []scheduler.Job {
 	every := a.Settings.FlushInterval
 	return []scheduler.Job{
-		{Name: "catalog", Every: every, Run: a.Posts.Directory().Sync},
-		{Name: "rescan", Every: post.RescanInterval, Run: a.Posts.Directory().Rescan},
+		{Name: "catalog", Every: every, Run: a.Posts.Sync},
+		{Name: "rescan", Every: post.RescanInterval, Run: a.Posts.Rescan},
 		{Name: "visits", Every: 10 * time.Second, Run: func(ctx context.Context) error { return a.SQL.ExpireVisits(ctx, a.Clock.Now()) }},
 		{Name: "purge", Every: max(every, time.Second), Run: a.Posts.Purge},
 		{Name: "orders", Every: time.Second, Run: a.services.Sales.Consume},

@@ -26,7 +26,7 @@ func Restore(ctx context.Context, settings config.Settings, env Env, file *backu
 	if err != nil {
 		return err
 	}
-	if err := withFlushedStores(ctx, settings, env, func(*Stores) error { return nil }); err != nil {
+	if err := withFlushedStores(ctx, settings, env, func(s *Stores) error { return s.Posts.ScheduleUnviewed(ctx) }); err != nil {
 		return fmt.Errorf("the database is restored, but: %w", err)
 	}
 	return nil

@@ -142,6 +142,7 @@ func (r Request) Check() error {
 }
 
 func (s *Service) record(ctx context.Context, visits []visit, ticket *ratelimit.Ticket) ([]Result, error) {
+	s.posts.PublishDue(ctx)
 	directory := s.posts.Directory()
 	catalog := directory.Version()
 	results := make([]Result, len(visits))
@@ -158,7 +159,7 @@ func (s *Service) record(ctx context.Context, visits []visit, ticket *ratelimit.
 	}
 	err := s.count(ctx, visits, results, catalog, ticket)
 	if stale, ok := errors.AsType[*ranking.StaleError](err); ok {
-		if err = directory.CatchUp(ctx, stale.Version); err == nil {
+		if err = s.posts.CatchUp(ctx, stale.Version); err == nil {
 			s.resolve(visits, results)
 			err = s.count(ctx, visits, results, ranking.AnyCatalog, ticket)
 		}
@@ -194,7 +195,7 @@ func (s *Service) readCounts(ctx context.Context, visits []visit, results []Resu
 	if err != nil || latest <= catalog {
 		return err
 	}
-	if err := s.posts.Directory().CatchUp(ctx, latest); err != nil {
+	if err := s.posts.CatchUp(ctx, latest); err != nil {
 		return err
 	}
 	s.resolve(visits, results)
