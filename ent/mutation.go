@@ -10687,6 +10687,8 @@ type ViewWriterMutation struct {
 	seq           *int64
 	addseq        *int64
 	verdicts      *[]byte
+	noticed       *int64
+	addnoticed    *int64
 	clearedFields map[string]struct{}
 	done          bool
 	oldValue      func(context.Context) (*ViewWriter, error)
@@ -10889,6 +10891,62 @@ func (m *ViewWriterMutation) ResetVerdicts() {
 	m.verdicts = nil
 }
 
+// SetNoticed sets the "noticed" field.
+func (m *ViewWriterMutation) SetNoticed(i int64) {
+	m.noticed = &i
+	m.addnoticed = nil
+}
+
+// Noticed returns the value of the "noticed" field in the mutation.
+func (m *ViewWriterMutation) Noticed() (r int64, exists bool) {
+	v := m.noticed
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldNoticed returns the old "noticed" field's value of the ViewWriter entity.
+// If the ViewWriter object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ViewWriterMutation) OldNoticed(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldNoticed is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldNoticed requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldNoticed: %w", err)
+	}
+	return oldValue.Noticed, nil
+}
+
+// AddNoticed adds i to the "noticed" field.
+func (m *ViewWriterMutation) AddNoticed(i int64) {
+	if m.addnoticed != nil {
+		*m.addnoticed += i
+	} else {
+		m.addnoticed = &i
+	}
+}
+
+// AddedNoticed returns the value that was added to the "noticed" field in this mutation.
+func (m *ViewWriterMutation) AddedNoticed() (r int64, exists bool) {
+	v := m.addnoticed
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetNoticed resets all changes to the "noticed" field.
+func (m *ViewWriterMutation) ResetNoticed() {
+	m.noticed = nil
+	m.addnoticed = nil
+}
+
 // Where appends a list predicates to the ViewWriterMutation builder.
 func (m *ViewWriterMutation) Where(ps ...predicate.ViewWriter) {
 	m.predicates = append(m.predicates, ps...)
@@ -10923,12 +10981,15 @@ func (m *ViewWriterMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *ViewWriterMutation) Fields() []string {
-	fields := make([]string, 0, 2)
+	fields := make([]string, 0, 3)
 	if m.seq != nil {
 		fields = append(fields, viewwriter.FieldSeq)
 	}
 	if m.verdicts != nil {
 		fields = append(fields, viewwriter.FieldVerdicts)
+	}
+	if m.noticed != nil {
+		fields = append(fields, viewwriter.FieldNoticed)
 	}
 	return fields
 }
@@ -10942,6 +11003,8 @@ func (m *ViewWriterMutation) Field(name string) (ent.Value, bool) {
 		return m.Seq()
 	case viewwriter.FieldVerdicts:
 		return m.Verdicts()
+	case viewwriter.FieldNoticed:
+		return m.Noticed()
 	}
 	return nil, false
 }
@@ -10955,6 +11018,8 @@ func (m *ViewWriterMutation) OldField(ctx context.Context, name string) (ent.Val
 		return m.OldSeq(ctx)
 	case viewwriter.FieldVerdicts:
 		return m.OldVerdicts(ctx)
+	case viewwriter.FieldNoticed:
+		return m.OldNoticed(ctx)
 	}
 	return nil, fmt.Errorf("unknown ViewWriter field %s", name)
 }
@@ -10978,6 +11043,13 @@ func (m *ViewWriterMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetVerdicts(v)
 		return nil
+	case viewwriter.FieldNoticed:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetNoticed(v)
+		return nil
 	}
 	return fmt.Errorf("unknown ViewWriter field %s", name)
 }
@@ -10989,6 +11061,9 @@ func (m *ViewWriterMutation) AddedFields() []string {
 	if m.addseq != nil {
 		fields = append(fields, viewwriter.FieldSeq)
 	}
+	if m.addnoticed != nil {
+		fields = append(fields, viewwriter.FieldNoticed)
+	}
 	return fields
 }
 
@@ -10999,6 +11074,8 @@ func (m *ViewWriterMutation) AddedField(name string) (ent.Value, bool) {
 	switch name {
 	case viewwriter.FieldSeq:
 		return m.AddedSeq()
+	case viewwriter.FieldNoticed:
+		return m.AddedNoticed()
 	}
 	return nil, false
 }
@@ -11014,6 +11091,13 @@ func (m *ViewWriterMutation) AddField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.AddSeq(v)
+		return nil
+	case viewwriter.FieldNoticed:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddNoticed(v)
 		return nil
 	}
 	return fmt.Errorf("unknown ViewWriter numeric field %s", name)
@@ -11047,6 +11131,9 @@ func (m *ViewWriterMutation) ResetField(name string) error {
 		return nil
 	case viewwriter.FieldVerdicts:
 		m.ResetVerdicts()
+		return nil
+	case viewwriter.FieldNoticed:
+		m.ResetNoticed()
 		return nil
 	}
 	return fmt.Errorf("unknown ViewWriter field %s", name)

@@ -8,6 +8,7 @@ import (
 	"github.com/viewrank/viewrank/ent/sale"
 	"github.com/viewrank/viewrank/ent/schema"
 	"github.com/viewrank/viewrank/ent/viewcount"
+	"github.com/viewrank/viewrank/ent/viewwriter"
 )
 
 // The init function reads all schema descriptors with runtime code
@@ -50,4 +51,10 @@ func init() {
 	viewcountDescTrend := viewcountFields[3].Descriptor()
 	// viewcount.DefaultTrend holds the default value on creation for the trend field.
 	viewcount.DefaultTrend = viewcountDescTrend.Default.(int64)
+	viewwriterFields := schema.ViewWriter{}.Fields()
+	_ = viewwriterFields
+	// viewwriterDescNoticed is the schema descriptor for noticed field.
+	viewwriterDescNoticed := viewwriterFields[3].Descriptor()
+	// viewwriter.DefaultNoticed holds the default value on creation for the noticed field.
+	viewwriter.DefaultNoticed = viewwriterDescNoticed.Default.(int64)
 }

@@ -15,12 +15,14 @@ import (
 type ViewWriter struct {
 	config `json:"-"`
 	// ID of the ent.
-	// Random, one per server process.
+	// Random, one per server process. The row -1 holds, as its seq, the time up to which writers were deleted.
 	ID int64 `json:"id,omitempty"`
 	// Seq holds the value of the "seq" field.
 	Seq int64 `json:"seq,omitempty"`
 	// Verdicts holds the value of the "verdicts" field.
-	Verdicts     []byte `json:"verdicts,omitempty"`
+	Verdicts []byte `json:"verdicts,omitempty"`
+	// When upkeep first saw this call, in Unix milliseconds; 0 until then.
+	Noticed      int64 `json:"noticed,omitempty"`
 	selectValues sql.SelectValues
 }
 
@@ -31,7 +33,7 @@ func (*ViewWriter) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case viewwriter.FieldVerdicts:
 			values[i] = new([]byte)
-		case viewwriter.FieldID, viewwriter.FieldSeq:
+		case viewwriter.FieldID, viewwriter.FieldSeq, viewwriter.FieldNoticed:
 			values[i] = new(sql.NullInt64)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -65,6 +67,12 @@ func (_m *ViewWriter) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field verdicts", values[i])
 			} else if value != nil {
 				_m.Verdicts = *value
+			}
+		case viewwriter.FieldNoticed:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field noticed", values[i])
+			} else if value.Valid {
+				_m.Noticed = value.Int64
 			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])
@@ -107,6 +115,9 @@ func (_m *ViewWriter) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("verdicts=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Verdicts))
+	builder.WriteString(", ")
+	builder.WriteString("noticed=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Noticed))
 	builder.WriteByte(')')
 	return builder.String()
 }

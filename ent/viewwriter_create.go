@@ -33,6 +33,20 @@ func (_c *ViewWriterCreate) SetVerdicts(v []byte) *ViewWriterCreate {
 	return _c
 }
 
+// SetNoticed sets the "noticed" field.
+func (_c *ViewWriterCreate) SetNoticed(v int64) *ViewWriterCreate {
+	_c.mutation.SetNoticed(v)
+	return _c
+}
+
+// SetNillableNoticed sets the "noticed" field if the given value is not nil.
+func (_c *ViewWriterCreate) SetNillableNoticed(v *int64) *ViewWriterCreate {
+	if v != nil {
+		_c.SetNoticed(*v)
+	}
+	return _c
+}
+
 // SetID sets the "id" field.
 func (_c *ViewWriterCreate) SetID(v int64) *ViewWriterCreate {
 	_c.mutation.SetID(v)
@@ -46,6 +60,7 @@ func (_c *ViewWriterCreate) Mutation() *ViewWriterMutation {
 
 // Save creates the ViewWriter in the database.
 func (_c *ViewWriterCreate) Save(ctx context.Context) (*ViewWriter, error) {
+	_c.defaults()
 	return withHooks(ctx, _c.sqlSave, _c.mutation, _c.hooks)
 }
 
@@ -71,6 +86,14 @@ func (_c *ViewWriterCreate) ExecX(ctx context.Context) {
 	}
 }
 
+// defaults sets the default values of the builder before save.
+func (_c *ViewWriterCreate) defaults() {
+	if _, ok := _c.mutation.Noticed(); !ok {
+		v := viewwriter.DefaultNoticed
+		_c.mutation.SetNoticed(v)
+	}
+}
+
 // check runs all checks and user-defined validators on the builder.
 func (_c *ViewWriterCreate) check() error {
 	if _, ok := _c.mutation.Seq(); !ok {
@@ -78,6 +101,9 @@ func (_c *ViewWriterCreate) check() error {
 	}
 	if _, ok := _c.mutation.Verdicts(); !ok {
 		return &ValidationError{Name: "verdicts", err: errors.New(`ent: missing required field "ViewWriter.verdicts"`)}
+	}
+	if _, ok := _c.mutation.Noticed(); !ok {
+		return &ValidationError{Name: "noticed", err: errors.New(`ent: missing required field "ViewWriter.noticed"`)}
 	}
 	return nil
 }
@@ -119,6 +145,10 @@ func (_c *ViewWriterCreate) createSpec() (*ViewWriter, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Verdicts(); ok {
 		_spec.SetField(viewwriter.FieldVerdicts, field.TypeBytes, value)
 		_node.Verdicts = value
+	}
+	if value, ok := _c.mutation.Noticed(); ok {
+		_spec.SetField(viewwriter.FieldNoticed, field.TypeInt64, value)
+		_node.Noticed = value
 	}
 	return _node, _spec
 }
@@ -199,6 +229,24 @@ func (u *ViewWriterUpsert) SetVerdicts(v []byte) *ViewWriterUpsert {
 // UpdateVerdicts sets the "verdicts" field to the value that was provided on create.
 func (u *ViewWriterUpsert) UpdateVerdicts() *ViewWriterUpsert {
 	u.SetExcluded(viewwriter.FieldVerdicts)
+	return u
+}
+
+// SetNoticed sets the "noticed" field.
+func (u *ViewWriterUpsert) SetNoticed(v int64) *ViewWriterUpsert {
+	u.Set(viewwriter.FieldNoticed, v)
+	return u
+}
+
+// UpdateNoticed sets the "noticed" field to the value that was provided on create.
+func (u *ViewWriterUpsert) UpdateNoticed() *ViewWriterUpsert {
+	u.SetExcluded(viewwriter.FieldNoticed)
+	return u
+}
+
+// AddNoticed adds v to the "noticed" field.
+func (u *ViewWriterUpsert) AddNoticed(v int64) *ViewWriterUpsert {
+	u.Add(viewwriter.FieldNoticed, v)
 	return u
 }
 
@@ -285,6 +333,27 @@ func (u *ViewWriterUpsertOne) UpdateVerdicts() *ViewWriterUpsertOne {
 	})
 }
 
+// SetNoticed sets the "noticed" field.
+func (u *ViewWriterUpsertOne) SetNoticed(v int64) *ViewWriterUpsertOne {
+	return u.Update(func(s *ViewWriterUpsert) {
+		s.SetNoticed(v)
+	})
+}
+
+// AddNoticed adds v to the "noticed" field.
+func (u *ViewWriterUpsertOne) AddNoticed(v int64) *ViewWriterUpsertOne {
+	return u.Update(func(s *ViewWriterUpsert) {
+		s.AddNoticed(v)
+	})
+}
+
+// UpdateNoticed sets the "noticed" field to the value that was provided on create.
+func (u *ViewWriterUpsertOne) UpdateNoticed() *ViewWriterUpsertOne {
+	return u.Update(func(s *ViewWriterUpsert) {
+		s.UpdateNoticed()
+	})
+}
+
 // Exec executes the query.
 func (u *ViewWriterUpsertOne) Exec(ctx context.Context) error {
 	if len(u.create.conflict) == 0 {
@@ -337,6 +406,7 @@ func (_c *ViewWriterCreateBulk) Save(ctx context.Context) ([]*ViewWriter, error)
 	for i := range _c.builders {
 		func(i int, root context.Context) {
 			builder := _c.builders[i]
+			builder.defaults()
 			var mut Mutator = MutateFunc(func(ctx context.Context, m Mutation) (Value, error) {
 				mutation, ok := m.(*ViewWriterMutation)
 				if !ok {
@@ -530,6 +600,27 @@ func (u *ViewWriterUpsertBulk) SetVerdicts(v []byte) *ViewWriterUpsertBulk {
 func (u *ViewWriterUpsertBulk) UpdateVerdicts() *ViewWriterUpsertBulk {
 	return u.Update(func(s *ViewWriterUpsert) {
 		s.UpdateVerdicts()
+	})
+}
+
+// SetNoticed sets the "noticed" field.
+func (u *ViewWriterUpsertBulk) SetNoticed(v int64) *ViewWriterUpsertBulk {
+	return u.Update(func(s *ViewWriterUpsert) {
+		s.SetNoticed(v)
+	})
+}
+
+// AddNoticed adds v to the "noticed" field.
+func (u *ViewWriterUpsertBulk) AddNoticed(v int64) *ViewWriterUpsertBulk {
+	return u.Update(func(s *ViewWriterUpsert) {
+		s.AddNoticed(v)
+	})
+}
+
+// UpdateNoticed sets the "noticed" field to the value that was provided on create.
+func (u *ViewWriterUpsertBulk) UpdateNoticed() *ViewWriterUpsertBulk {
+	return u.Update(func(s *ViewWriterUpsert) {
+		s.UpdateNoticed()
 	})
 }
 

@@ -55,6 +55,27 @@ func (_u *ViewWriterUpdate) SetVerdicts(v []byte) *ViewWriterUpdate {
 	return _u
 }
 
+// SetNoticed sets the "noticed" field.
+func (_u *ViewWriterUpdate) SetNoticed(v int64) *ViewWriterUpdate {
+	_u.mutation.ResetNoticed()
+	_u.mutation.SetNoticed(v)
+	return _u
+}
+
+// SetNillableNoticed sets the "noticed" field if the given value is not nil.
+func (_u *ViewWriterUpdate) SetNillableNoticed(v *int64) *ViewWriterUpdate {
+	if v != nil {
+		_u.SetNoticed(*v)
+	}
+	return _u
+}
+
+// AddNoticed adds value to the "noticed" field.
+func (_u *ViewWriterUpdate) AddNoticed(v int64) *ViewWriterUpdate {
+	_u.mutation.AddNoticed(v)
+	return _u
+}
+
 // Mutation returns the ViewWriterMutation object of the builder.
 func (_u *ViewWriterUpdate) Mutation() *ViewWriterMutation {
 	return _u.mutation
@@ -111,6 +132,12 @@ func (_u *ViewWriterUpdate) sqlSave(ctx context.Context) (_node int, err error) 
 	if value, ok := _u.mutation.Verdicts(); ok {
 		_spec.SetField(viewwriter.FieldVerdicts, field.TypeBytes, value)
 	}
+	if value, ok := _u.mutation.Noticed(); ok {
+		_spec.SetField(viewwriter.FieldNoticed, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedNoticed(); ok {
+		_spec.AddField(viewwriter.FieldNoticed, field.TypeInt64, value)
+	}
 	_spec.AddModifiers(_u.modifiers...)
 	if _node, err = sqlgraph.UpdateNodes(ctx, _u.driver, _spec); err != nil {
 		if _, ok := err.(*sqlgraph.NotFoundError); ok {
@@ -157,6 +184,27 @@ func (_u *ViewWriterUpdateOne) AddSeq(v int64) *ViewWriterUpdateOne {
 // SetVerdicts sets the "verdicts" field.
 func (_u *ViewWriterUpdateOne) SetVerdicts(v []byte) *ViewWriterUpdateOne {
 	_u.mutation.SetVerdicts(v)
+	return _u
+}
+
+// SetNoticed sets the "noticed" field.
+func (_u *ViewWriterUpdateOne) SetNoticed(v int64) *ViewWriterUpdateOne {
+	_u.mutation.ResetNoticed()
+	_u.mutation.SetNoticed(v)
+	return _u
+}
+
+// SetNillableNoticed sets the "noticed" field if the given value is not nil.
+func (_u *ViewWriterUpdateOne) SetNillableNoticed(v *int64) *ViewWriterUpdateOne {
+	if v != nil {
+		_u.SetNoticed(*v)
+	}
+	return _u
+}
+
+// AddNoticed adds value to the "noticed" field.
+func (_u *ViewWriterUpdateOne) AddNoticed(v int64) *ViewWriterUpdateOne {
+	_u.mutation.AddNoticed(v)
 	return _u
 }
 
@@ -245,6 +293,12 @@ func (_u *ViewWriterUpdateOne) sqlSave(ctx context.Context) (_node *ViewWriter, 
 	}
 	if value, ok := _u.mutation.Verdicts(); ok {
 		_spec.SetField(viewwriter.FieldVerdicts, field.TypeBytes, value)
+	}
+	if value, ok := _u.mutation.Noticed(); ok {
+		_spec.SetField(viewwriter.FieldNoticed, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedNoticed(); ok {
+		_spec.AddField(viewwriter.FieldNoticed, field.TypeInt64, value)
 	}
 	_spec.AddModifiers(_u.modifiers...)
 	_node = &ViewWriter{config: _u.config}

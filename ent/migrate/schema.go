@@ -429,6 +429,7 @@ var (
 		{Name: "id", Type: field.TypeInt64},
 		{Name: "seq", Type: field.TypeInt64},
 		{Name: "verdicts", Type: field.TypeBytes},
+		{Name: "noticed", Type: field.TypeInt64, Default: 0},
 	}
 	// ViewWritersTable holds the schema information for the "view_writers" table.
 	ViewWritersTable = &schema.Table{

@@ -104,9 +104,10 @@ type ViewWriter struct{ ent.Schema }
 // Fields of the ViewWriter.
 func (ViewWriter) Fields() []ent.Field {
 	return []ent.Field{
-		givenID("Random, one per server process."),
+		givenID("Random, one per server process. The row -1 holds, as its seq, the time up to which writers were deleted."),
 		field.Int64("seq"),
 		field.Bytes("verdicts"),
+		field.Int64("noticed").Default(0).Comment("When upkeep first saw this call, in Unix milliseconds; 0 until then."),
 	}
 }
 

@@ -15,6 +15,8 @@ const (
 	FieldSeq = "seq"
 	// FieldVerdicts holds the string denoting the verdicts field in the database.
 	FieldVerdicts = "verdicts"
+	// FieldNoticed holds the string denoting the noticed field in the database.
+	FieldNoticed = "noticed"
 	// Table holds the table name of the viewwriter in the database.
 	Table = "view_writers"
 )
@@ -24,6 +26,7 @@ var Columns = []string{
 	FieldID,
 	FieldSeq,
 	FieldVerdicts,
+	FieldNoticed,
 }
 
 // ValidColumn reports if the column name is valid (part of the table columns).
@@ -36,6 +39,11 @@ func ValidColumn(column string) bool {
 	return false
 }
 
+var (
+	// DefaultNoticed holds the default value on creation for the "noticed" field.
+	DefaultNoticed int64
+)
+
 // OrderOption defines the ordering options for the ViewWriter queries.
 type OrderOption func(*sql.Selector)
 
@@ -47,4 +55,9 @@ func ByID(opts ...sql.OrderTermOption) OrderOption {
 // BySeq orders the results by the seq field.
 func BySeq(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldSeq, opts...).ToFunc()
+}
+
+// ByNoticed orders the results by the noticed field.
+func ByNoticed(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldNoticed, opts...).ToFunc()
 }

@@ -62,6 +62,11 @@ func Verdicts(v []byte) predicate.ViewWriter {
 	return predicate.ViewWriter(sql.FieldEQ(FieldVerdicts, v))
 }
 
+// Noticed applies equality check predicate on the "noticed" field. It's identical to NoticedEQ.
+func Noticed(v int64) predicate.ViewWriter {
+	return predicate.ViewWriter(sql.FieldEQ(FieldNoticed, v))
+}
+
 // SeqEQ applies the EQ predicate on the "seq" field.
 func SeqEQ(v int64) predicate.ViewWriter {
 	return predicate.ViewWriter(sql.FieldEQ(FieldSeq, v))
@@ -140,6 +145,46 @@ func VerdictsLT(v []byte) predicate.ViewWriter {
 // VerdictsLTE applies the LTE predicate on the "verdicts" field.
 func VerdictsLTE(v []byte) predicate.ViewWriter {
 	return predicate.ViewWriter(sql.FieldLTE(FieldVerdicts, v))
+}
+
+// NoticedEQ applies the EQ predicate on the "noticed" field.
+func NoticedEQ(v int64) predicate.ViewWriter {
+	return predicate.ViewWriter(sql.FieldEQ(FieldNoticed, v))
+}
+
+// NoticedNEQ applies the NEQ predicate on the "noticed" field.
+func NoticedNEQ(v int64) predicate.ViewWriter {
+	return predicate.ViewWriter(sql.FieldNEQ(FieldNoticed, v))
+}
+
+// NoticedIn applies the In predicate on the "noticed" field.
+func NoticedIn(vs ...int64) predicate.ViewWriter {
+	return predicate.ViewWriter(sql.FieldIn(FieldNoticed, vs...))
+}
+
+// NoticedNotIn applies the NotIn predicate on the "noticed" field.
+func NoticedNotIn(vs ...int64) predicate.ViewWriter {
+	return predicate.ViewWriter(sql.FieldNotIn(FieldNoticed, vs...))
+}
+
+// NoticedGT applies the GT predicate on the "noticed" field.
+func NoticedGT(v int64) predicate.ViewWriter {
+	return predicate.ViewWriter(sql.FieldGT(FieldNoticed, v))
+}
+
+// NoticedGTE applies the GTE predicate on the "noticed" field.
+func NoticedGTE(v int64) predicate.ViewWriter {
+	return predicate.ViewWriter(sql.FieldGTE(FieldNoticed, v))
+}
+
+// NoticedLT applies the LT predicate on the "noticed" field.
+func NoticedLT(v int64) predicate.ViewWriter {
+	return predicate.ViewWriter(sql.FieldLT(FieldNoticed, v))
+}
+
+// NoticedLTE applies the LTE predicate on the "noticed" field.
+func NoticedLTE(v int64) predicate.ViewWriter {
+	return predicate.ViewWriter(sql.FieldLTE(FieldNoticed, v))
 }
 
 // And groups predicates with the AND operator between them.

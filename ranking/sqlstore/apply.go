@@ -61,6 +61,8 @@ func (s *Store) apply(ctx context.Context, tx *ent.Client, call *ranking.Call) (
 		err = ranking.ErrOutOfTurn
 	case !call.Resent && catalog > call.Catalog:
 		err = &ranking.StaleError{Version: catalog}
+	case call.Resent && seq == 0:
+		verdicts, err = s.countUnlessForgotten(ctx, tx, call)
 	default:
 		verdicts, err = s.count(ctx, tx, call)
 	}
@@ -93,7 +95,7 @@ func (s *Store) count(ctx context.Context, tx *ent.Client, call *ranking.Call) (
 	if err := s.visits.store(ctx, tx, call.Views, counts); err != nil {
 		return nil, err
 	}
-	if _, err := tx.ExecContext(ctx, "REPLACE INTO view_writers (id, seq, verdicts) VALUES (?, ?, ?)", call.Writer, call.Seq, verdicts); err != nil {
+	if err := storeWriter(ctx, tx, call.Writer, call.Seq, verdicts); err != nil {
 		return nil, err
 	}
 	return verdicts, s.addPending(ctx, tx, amounts, time.UnixMilli(call.Views[len(call.Views)-1].At))

@@ -38,12 +38,23 @@ func New(db *database.DB, config Config) *Store {
 	return &Store{db: db, config: config, visits: visits{window: config.DedupeWindow.Milliseconds()}}
 }
 
+// lockAttempts outwaits a frozen server that holds the ledger.
+const lockAttempts = 5
+
 // change runs fn with the ledger locked and its version raised by raise.
-func (s *Store) change(ctx context.Context, raise int, fn func(tx *ent.Client) error) error {
-	return s.db.Update(ctx, func(tx *ent.Client) error {
-		if _, err := tx.ExecContext(ctx, "UPDATE view_ledger SET version = version + ? WHERE id = 1", raise); err != nil {
-			return err
+func (s *Store) change(ctx context.Context, raise int, fn func(tx *ent.Client) error) (err error) {
+	for range lockAttempts {
+		locked := false
+		err = s.db.Update(ctx, func(tx *ent.Client) error {
+			if _, err := tx.ExecContext(ctx, "UPDATE view_ledger SET version = version + ? WHERE id = 1", raise); err != nil {
+				return err
+			}
+			locked = true
+			return fn(tx)
+		})
+		if locked || !database.LockTimeout(err) {
+			break
 		}
-		return fn(tx)
-	})
+	}
+	return err
 }

@@ -91,8 +91,12 @@ func (v *visits) store(ctx context.Context, tx *ent.Client, views []ranking.View
 	return err
 }
 
-// ExpireVisits deletes the stored visits whose duplicate window has passed. Run it every few seconds.
+// ExpireVisits deletes the stored visits whose duplicate window has passed, and the
+// writers that have long been silent. Run it every few seconds.
 func (s *Store) ExpireVisits(ctx context.Context, now time.Time) error {
+	if err := s.expireWriters(ctx, now); err != nil {
+		return err
+	}
 	expired := viewvisit.AtLTE(now.Add(-s.config.DedupeWindow).UnixMilli())
 	if some, err := s.db.Read.ViewVisit.Query().Where(expired).Exist(ctx); err != nil || !some {
 		return err
