@@ -7,15 +7,30 @@ import (
 
 	"github.com/viewrank/viewrank/internal/backup"
 	"github.com/viewrank/viewrank/internal/config"
+	"github.com/viewrank/viewrank/internal/database"
 )
 
 // Backup flushes Redis and writes the site to a file. It returns the number of rows.
 func Backup(ctx context.Context, settings config.Settings, env Env, path string) (rows int64, err error) {
-	err = withFlushedStores(ctx, settings, env, func(s *Stores) (err error) {
-		rows, err = backup.Write(ctx, s.DB, path, env.Clock.Now())
+	write := func(db *database.DB) (err error) {
+		rows, err = backup.Write(ctx, db, path, env.Clock.Now())
 		return err
-	})
+	}
+	err = withFlushedStores(ctx, settings, env, func(s *Stores) error { return write(s.DB) })
+	if database.Unwritable(err) {
+		err = Rescue(ctx, settings, env, err, write)
+	}
 	return rows, err
+}
+
+// Rescue lets run read a SQLite site that cannot be opened or flushed because of its disk.
+func Rescue(ctx context.Context, settings config.Settings, env Env, cause error, run func(*database.DB) error) error {
+	db, err := database.OpenReadOnly(ctx, settings.Effective().DataDir)
+	if err != nil {
+		return errors.Join(cause, err)
+	}
+	env.Log.Warn("the database's disk is full or read-only; copying it without any views that are queued or wait in Redis")
+	return errors.Join(run(db), db.Close())
 }
 
 func withFlushedStores(ctx context.Context, settings config.Settings, env Env, run func(*Stores) error) error {

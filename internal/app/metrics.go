@@ -33,6 +33,13 @@ func (a *App) registerMetrics() {
 		func(s ranking.Stats) float64 { return a.Clock.Since(s.LastFlush).Seconds() })
 	factory.NewGaugeFunc(prometheus.GaugeOpts{Name: "viewrank_subscriptions", Help: "Open subscriptions, over WebSockets and server-sent events."},
 		func() float64 { return float64(a.services.Watch.Subscriptions()) })
+	factory.NewGaugeFunc(prometheus.GaugeOpts{Name: "viewrank_database_unwritable", Help: "1 while SQLite's disk is full or read-only."},
+		func() float64 {
+			if a.DB.WriteFault() != nil {
+				return 1
+			}
+			return 0
+		})
 	counter("viewrank_redis_resets_total", "Losses of Redis that this server noticed.",
 		func(s ranking.Stats) int64 { return s.Resets })
 	counter("viewrank_board_rebuilds_total", "Loads of the boards from SQL by this server.",

@@ -10,7 +10,9 @@ import (
 	"errors"
 	"fmt"
 
+	"entgo.io/ent/dialect"
 	entsql "entgo.io/ent/dialect/sql"
+	"github.com/gofrs/flock"
 
 	"github.com/viewrank/viewrank/ent"
 )
@@ -30,6 +32,8 @@ type DB struct {
 	Dialect string
 
 	read, write *sql.DB
+	disk        *disk        // nil unless this writes to SQLite
+	lock        *flock.Flock // keeps servers from starting, where SQLite cannot lock
 }
 
 // Open connects to the database and brings its tables up to date.
@@ -60,17 +64,30 @@ func newDB(dialect string, read, write *sql.DB) *DB {
 
 // Close closes every connection.
 func (db *DB) Close() error {
+	if db.disk != nil {
+		db.disk.close()
+	}
+	if db.lock != nil {
+		defer func() { _ = db.lock.Close() }()
+	}
 	return errors.Join(db.read.Close(), db.write.Close())
 }
 
 // Update runs fn in one transaction. After an error from the commit itself, the
 // transaction may or may not have been stored.
 func (db *DB) Update(ctx context.Context, fn func(tx *ent.Client) error) error {
-	return transact(ctx, db.Write, nil, fn)
+	err := transact(ctx, db.Write, nil, fn)
+	if db.disk != nil {
+		db.disk.note(err)
+	}
+	return err
 }
 
 // Snapshot runs fn on one unchanging state of the database.
 func (db *DB) Snapshot(ctx context.Context, fn func(tx *ent.Client) error) error {
+	if db.Dialect == dialect.MySQL {
+		return snapshotMySQL(ctx, db.read, fn)
+	}
 	return transact(ctx, db.Read, &sql.TxOptions{ReadOnly: true}, fn)
 }
 
@@ -101,10 +118,4 @@ func Each(ctx context.Context, client *ent.Client, query string, row func(), des
 		row()
 	}
 	return rows.Err()
-}
-
-// Unreachable reports whether err means that the database is down or too busy,
-// so that the same request may succeed later.
-func Unreachable(err error) bool {
-	return mysqlUnreachable(err) || sqliteBusy(err)
 }

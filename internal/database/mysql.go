@@ -12,18 +12,24 @@ import (
 	"net"
 	"net/url"
 	"os"
-	"slices"
 	"strings"
 	"time"
 
 	"entgo.io/ent/dialect"
 	"github.com/go-sql-driver/mysql"
-	"github.com/pressly/goose/v3"
 )
 
 const (
 	mysqlReaders = 16
 	mysqlWriters = 8
+)
+
+// A server that freezes keeps its locks until MySQL ends its connections. A statement that it
+// has sent waits at most lockWait, and its connection is then silent: 25 s in all. Were lockWait
+// the longer one, its waiting transactions would each take the lock in turn.
+const (
+	lockWait   = 10 * time.Second
+	maxSilence = 15 * time.Second
 )
 
 var errMySQLURL = errors.New("want mysql://user:password@host:port/database, with special characters percent-encoded, or the driver's DSN")
@@ -111,7 +117,10 @@ func openMySQL(ctx context.Context, address string) (*DB, error) {
 	}
 	// Writers have a pool of their own, so that a crowd of readers cannot starve the flush.
 	db := newDB(dialect.MySQL, mysqlPool(connector, mysqlReaders), mysqlPool(connector, mysqlWriters))
-	if err := migrateMySQL(ctx, db.write); err != nil {
+	if err := db.write.PingContext(ctx); err != nil { // unlike a migration, this times out
+		return nil, errors.Join(err, db.Close())
+	}
+	if err := migrateMySQL(ctx, config); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	return db, nil
@@ -122,10 +131,18 @@ func mysqlPool(connector driver.Connector, size int) *sql.DB {
 	pool.SetMaxOpenConns(size)
 	pool.SetMaxIdleConns(size)
 	pool.SetConnMaxLifetime(5 * time.Minute)
+	pool.SetConnMaxIdleTime(maxSilence - 2*time.Second)
 	return pool
 }
 
-// sessionConnector makes snapshots hold on a server whose default isolation is weaker.
+// sessionSettings make snapshots hold on a server whose default isolation is weaker, and bound every lock.
+var sessionSettings = []string{
+	"SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ",
+	fmt.Sprintf("SET SESSION wait_timeout = %[1]d, net_read_timeout = %[1]d, net_write_timeout = %[1]d, "+
+		"innodb_lock_wait_timeout = %[2]d, lock_wait_timeout = %[2]d", maxSilence/time.Second, lockWait/time.Second),
+}
+
+// sessionConnector applies sessionSettings to each connection.
 type sessionConnector struct{ driver.Connector }
 
 func (c sessionConnector) Connect(ctx context.Context) (driver.Conn, error) {
@@ -134,38 +151,10 @@ func (c sessionConnector) Connect(ctx context.Context) (driver.Conn, error) {
 		return nil, err
 	}
 	execer := conn.(driver.ExecerContext) //nolint:forcetypeassert // The MySQL driver's connections are.
-	if _, err := execer.ExecContext(ctx, "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ", nil); err != nil {
-		return nil, errors.Join(err, conn.Close())
-	}
-	return conn, nil
-}
-
-// migrateMySQL holds a named lock, which MySQL frees by itself if this process dies.
-func migrateMySQL(ctx context.Context, db *sql.DB) error {
-	const name = "CONCAT('viewrank:', LEFT(DATABASE(), 55))"
-	conn, err := db.Conn(ctx)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = conn.Close() }()
-	for locked := false; !locked; {
-		if err := conn.QueryRowContext(ctx, "SELECT GET_LOCK("+name+", 1)").Scan(&locked); err != nil {
-			return err
+	for _, setting := range sessionSettings {
+		if _, err := execer.ExecContext(ctx, setting, nil); err != nil {
+			return nil, errors.Join(err, conn.Close())
 		}
 	}
-	defer func() { _, _ = conn.ExecContext(ctx, "DO RELEASE_LOCK("+name+")") }()
-
-	if err := refuseForeignTables(ctx, db, "SHOW TABLES"); err != nil {
-		return err
-	}
-	return migrateUp(ctx, db, goose.DialectMySQL, "migrations/mysql")
-}
-
-func mysqlUnreachable(err error) bool {
-	if e, ok := errors.AsType[*mysql.MySQLError](err); ok {
-		// Too many connections, shutting down, lock timeout, deadlock, read-only (twice), killed.
-		return slices.Contains([]uint16{1040, 1053, 1205, 1213, 1290, 1836, 1927}, e.Number)
-	}
-	_, network := errors.AsType[net.Error](err)
-	return network || errors.Is(err, driver.ErrBadConn) || errors.Is(err, mysql.ErrInvalidConn)
+	return conn, nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -13,8 +14,6 @@ import (
 	"entgo.io/ent/dialect"
 	"github.com/gofrs/flock"
 	"github.com/pressly/goose/v3"
-	"modernc.org/sqlite"
-	sqlite3 "modernc.org/sqlite/lib"
 )
 
 // SQLiteFile is the name of the database inside the data directory.
@@ -25,6 +24,7 @@ const (
 	// FULL syncs each commit, so a counted view outlives a power cut too.
 	sqliteWriterOptions = "&_synchronous=FULL&_pragma=cache_size(-32000)&_pragma=journal_size_limit(67108864)"
 	sqliteReaders       = 4
+	lockRetry           = 20 * time.Millisecond
 )
 
 func openSQLite(ctx context.Context, dir string) (*DB, error) {
@@ -35,12 +35,11 @@ func openSQLite(ctx context.Context, dir string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	file := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: sqliteOptions}
-	read, err := sql.Open("sqlite", file.String()+"&_query_only=1")
+	read, err := sql.Open("sqlite", sqliteURL(path)+"&_query_only=1")
 	if err != nil {
 		return nil, err
 	}
-	write, err := sql.Open("sqlite", file.String()+sqliteWriterOptions)
+	write, err := sql.Open("sqlite", sqliteURL(path)+sqliteWriterOptions)
 	if err != nil {
 		return nil, errors.Join(err, read.Close())
 	}
@@ -52,12 +51,20 @@ func openSQLite(ctx context.Context, dir string) (*DB, error) {
 	if err := migrateSQLite(ctx, write, path); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
+	db.disk = newDisk(path, db.Write)
 	return db, nil
+}
+
+func sqliteURL(path string) string {
+	file := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: sqliteOptions}
+	return file.String()
 }
 
 func migrateSQLite(ctx context.Context, db *sql.DB, path string) error {
 	lock := flock.New(path + ".lock")
-	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
+	if _, err := lock.TryLockContext(ctx, lockRetry); diskRefused(err) {
+		return fmt.Errorf("%w: %w", errUnwritable, err)
+	} else if err != nil {
 		return err
 	}
 	defer func() { _ = lock.Close() }()
@@ -70,6 +77,9 @@ func migrateSQLite(ctx context.Context, db *sql.DB, path string) error {
 	if err != nil && !errors.Is(err, os.ErrExist) {
 		return err
 	}
+	if err := refuseReadOnly(ctx, db); err != nil {
+		return err
+	}
 	if err := refuseForeignTables(ctx, db, "SELECT name FROM sqlite_master WHERE type = 'table'"); err != nil {
 		return err
 	}
@@ -80,7 +90,18 @@ func migrateSQLite(ctx context.Context, db *sql.DB, path string) error {
 	return migrateUp(ctx, db, goose.DialectSQLite3, "migrations/sqlite")
 }
 
-func sqliteBusy(err error) bool {
-	e, ok := errors.AsType[*sqlite.Error](err)
-	return ok && e.Code()&0xff == sqlite3.SQLITE_BUSY
+// refuseReadOnly fails if SQLite fell back to reading. It would never write, even once the disk is repaired.
+func refuseReadOnly(ctx context.Context, db *sql.DB) error {
+	conn, err := db.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = conn.Close() }()
+	return conn.Raw(func(raw any) error {
+		readOnly, err := raw.(interface{ IsReadOnly(string) (bool, error) }).IsReadOnly("main") //nolint:forcetypeassert // The driver's connections have it.
+		if readOnly {
+			return fmt.Errorf("%w: %s is read-only", errUnwritable, SQLiteFile)
+		}
+		return err
+	})
 }
