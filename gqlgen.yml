@@ -49,7 +49,7 @@ models:
     model: github.com/viewrank/viewrank/internal/comment.Comment
     fields:
       body:
-        resolver: true # to charge its size
+        resolver: true # to read it only if it is asked for
   ViewStatus:
     model: github.com/viewrank/viewrank/internal/view.Status
   ViewInput:

@@ -13,6 +13,7 @@ import (
 )
 
 const (
+	statsToken = "the-token-that-reads-figures"
 	createSale = `mutation($id: ID) { createSale(input: {title: "seats", stock: 5, postId: $id}) { id } }`
 	span       = `from: "2027-01-14", to: "2027-01-15"`
 	// everyField selects all fields of a post, and of what hangs on it.
@@ -25,7 +26,7 @@ const (
 // of the same id. Every text of the draft, and no other, holds "secret".
 func newSite(t *testing.T, shape viewranktest.Option) *viewranktest.Server {
 	t.Helper()
-	s := viewranktest.New(t, shape)
+	s := viewranktest.New(t, shape, viewranktest.Flags("--public=all", "--stats-token="+statsToken))
 	for _, text := range []string{"public", "secret"} {
 		id := create(s, vars{"title": text, "body": text, "externalId": text, "author": text, "tags": []string{text, "shared"}}).ID
 		view(s, id, "one")
@@ -139,6 +140,8 @@ func TestEveryFieldAsEveryRole(t *testing.T) {
 				update(s, "2", vars{"status": "DRAFT"})
 				warm()
 				for _, a := range attempts {
+					stats := strings.Replace(a.want[0], "UNAUTHENTICATED", "FORBIDDEN", 1)
+					assert.Equal(t, stats, outcomeOf(s.WithToken(statsToken).Do(a.operation, nil)), "the stats token may do no more than a stranger: %s", a.operation)
 					var got outcomes
 					for i, role := range roles {
 						got[i] = outcomeOf(role.Do(a.operation, nil))

@@ -17,7 +17,11 @@ import (
 )
 
 func (r *commentResolver) Body(ctx context.Context, obj *comment.Comment) (string, error) {
-	return obj.Body, limit.SpendText(ctx, len(obj.Body))
+	body, err := r.svc.Comments.Body(ctx, obj, func(bytes int) error { return limit.CheckText(ctx, bytes) })
+	if err != nil {
+		return "", err
+	}
+	return body, limit.SpendString(ctx, body)
 }
 
 func (r *commentConnectionResolver) TotalCount(ctx context.Context, obj *model.CommentConnection) (int, error) {

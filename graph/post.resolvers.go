@@ -77,7 +77,7 @@ func (r *postResolver) Body(ctx context.Context, obj *model.Post) (string, error
 		}
 		body, _ = whole.LoadedBody()
 	}
-	return body, limit.SpendText(ctx, len(body))
+	return body, limit.SpendString(ctx, body)
 }
 
 func (r *postConnectionResolver) TotalCount(ctx context.Context, obj *model.PostConnection) (int, error) {

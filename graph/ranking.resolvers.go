@@ -8,7 +8,6 @@ package graph
 import (
 	"context"
 
-	"github.com/viewrank/viewrank/graph/limit"
 	"github.com/viewrank/viewrank/graph/model"
 	"github.com/viewrank/viewrank/internal/board"
 	"github.com/viewrank/viewrank/ranking"
@@ -20,9 +19,6 @@ func (r *postResolver) Ranking(ctx context.Context, obj *model.Post, period mode
 		name.Numbers[0] = int64(*date)
 	}
 	place, err := model.Shared(obj.Sibling, name, func(ids []int64) ([]ranking.Entry, error) {
-		if err := limit.SpendRankLookup(ctx); err != nil {
-			return nil, err
-		}
 		return r.svc.Boards.Places(ctx, period.Ranking(), date, ids)
 	})
 	if place.Rank == 0 {

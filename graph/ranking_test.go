@@ -56,7 +56,7 @@ func TestRenamingASlugKeepsCountAndRank(t *testing.T) {
 
 func TestSummedBoardsTrailByLessThanAnInterval(t *testing.T) {
 	t.Parallel()
-	s := viewranktest.New(t, viewranktest.SQLAlone())
+	s := viewranktest.New(t, viewranktest.SQLAlone(), viewranktest.Flags("--public=all"))
 	id := s.CreatePost("a")
 	const read = `{ rankings(period: LAST_7_DAYS) { views } siteHistory(from: "2027-01-15", to: "2027-01-15") { views } }`
 	ask(s, read)
@@ -67,7 +67,7 @@ func TestSummedBoardsTrailByLessThanAnInterval(t *testing.T) {
 
 func TestBadArgumentsNameTheirField(t *testing.T) {
 	t.Parallel()
-	s := viewranktest.New(t)
+	s := viewranktest.New(t, viewranktest.Flags("--public=all"))
 	s.CreatePost("a")
 	for _, c := range [][3]string{
 		{`{ rankings(period: DAY, limit: 0) { rank } }`, "limit", "1 to 100"},
@@ -156,7 +156,7 @@ func TestEveryBoardEqualsABruteForceSum(t *testing.T) {
 		t.Run(c[0], func(t *testing.T) {
 			onBothShapes(t, func(t *testing.T, s *viewranktest.Server) {
 				checkBoards(t, s, zone, rand.New(rand.NewPCG(uint64(seed), 0)))
-			}, viewranktest.At(start), viewranktest.Flags("--timezone="+c[0], "--dedupe-window=0"))
+			}, viewranktest.At(start), viewranktest.Flags("--timezone="+c[0], "--dedupe-window=0", "--public=all"))
 		})
 	}
 }

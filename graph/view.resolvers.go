@@ -14,24 +14,30 @@ import (
 	"github.com/viewrank/viewrank/internal/access"
 	"github.com/viewrank/viewrank/internal/auth"
 	"github.com/viewrank/viewrank/internal/post"
+	"github.com/viewrank/viewrank/internal/problem"
 	"github.com/viewrank/viewrank/internal/view"
 )
 
 func (r *mutationResolver) RecordView(ctx context.Context, postID *int64, slug *string, visitor *string) (*model.ViewResult, error) {
-	result, err := r.svc.Views.Record(ctx, access.From(ctx), view.Request{PostID: postID, Slug: slug, Visitor: orEmpty(visitor)})
-	return model.ViewResults(result)[0], err
+	client := access.From(ctx)
+	result, err := r.svc.Views.Record(ctx, client, view.Request{PostID: postID, Slug: slug, Visitor: orEmpty(visitor)})
+	return model.ViewResults(client.Sees, result)[0], err
 }
 
 func (r *mutationResolver) RecordViews(ctx context.Context, views []*model.ViewInput) ([]*model.ViewResult, error) {
-	if err := access.From(ctx).Require("the server token or the admin token", auth.Server, auth.Admin); err != nil {
+	client := access.From(ctx)
+	if err := client.Require("the server token or the admin token", auth.Server, auth.Admin); err != nil {
 		return nil, err
 	}
 	requests := make([]view.Request, len(views))
 	for i, v := range views {
-		requests[i] = view.Request{PostID: v.PostID, Slug: v.Slug, Visitor: v.Visitor, UserAgent: orEmpty(v.UserAgent)}
+		var err error
+		if requests[i], err = v.Request(); err != nil {
+			return nil, problem.InItem(err, "views", i)
+		}
 	}
 	results, err := r.svc.Views.RecordAll(ctx, requests)
-	return model.ViewResults(results...), err
+	return model.ViewResults(client.Sees, results...), err
 }
 
 func (r *viewResultResolver) Post(ctx context.Context, obj *model.ViewResult) (*model.Post, error) {

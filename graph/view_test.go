@@ -121,6 +121,8 @@ func TestBotsAreNotCountedAndPlainClientsAre(t *testing.T) {
 	}
 	for _, header := range []http.Header{
 		{"User-Agent": {browser}, "Sec-Purpose": {"prefetch"}},
+		{"User-Agent": {browser}, "Signature-Agent": {`"https://agent.example"`}},
+		{"User-Agent": {"ChatGPT-User"}},
 		{"User-Agent": {"Slackbot-LinkExpanding 1.0 (+https://api.slack.com/robots)"}},
 		{"User-Agent": {"Mozilla/5.0 (compatible; Googlebot/2.1; +http://www.google.com/bot.html)"}},
 	} {
@@ -136,7 +138,7 @@ func TestRecordViewsAnswersEachInOrder(t *testing.T) {
 		server := s.WithToken(viewranktest.ServerToken)
 		assert.JSONEq(t, `{"recordViews": [
 			{"status": "COUNTED", "viewCount": 1, "post": {"id": "1"}}, {"status": "UNKNOWN_POST", "viewCount": null, "post": null},
-			{"status": "DUPLICATE", "viewCount": 1, "post": {"id": "1"}}, {"status": "BOT", "viewCount": 0, "post": {"id": "1"}},
+			{"status": "DUPLICATE", "viewCount": 1, "post": {"id": "1"}}, {"status": "BOT", "viewCount": 1, "post": {"id": "1"}},
 			{"status": "COUNTED", "viewCount": 2, "post": {"id": "1"}}]}`,
 			server.Must(recordViews, vars{"views": []vars{
 				{"postId": 1, "visitor": "x"}, {"slug": "b", "visitor": "x"}, {"slug": "a", "visitor": "x"},

@@ -15,8 +15,6 @@ const (
 	headSize = 256
 	// MaxTrending is the length of the trending board.
 	MaxTrending = 100
-	// parallelSums bounds each kind of costly query, so that odd ranges cannot swamp the Store.
-	parallelSums = 2
 )
 
 // archive caches the Store's costly answers. A view takes up to one flush
@@ -52,14 +50,14 @@ func newArchive(config Config) *archive {
 	return &archive{
 		catalog: config.Catalog,
 		heads: cache.New(config.Cache, cache.Config[boardKey, []Entry]{
-			Name: "boards", TTL: age, Stale: age, MaxBytes: 8 << 20, Parallel: parallelSums, Key: boardKey.String,
+			Name: "boards", TTL: age, Stale: age, MaxBytes: 8 << 20, Costly: true, Key: boardKey.String,
 			Size: func(_ boardKey, entries []Entry) int { return 24 * len(entries) },
 			Load: cache.OneByOne(func(ctx context.Context, k boardKey) ([]Entry, error) {
 				return store.Top(ctx, k.Selection, headSize)
 			}),
 		}),
 		wholes: cache.New(config.Cache, cache.Config[boardKey, *wholeBoard]{
-			Name: "whole_boards", TTL: age, Stale: age, MaxBytes: 64 << 20, Parallel: parallelSums,
+			Name: "whole_boards", TTL: age, Stale: age, MaxBytes: 40 << 20, Costly: true,
 			Size: func(_ boardKey, board *wholeBoard) int { return 28 * len(board.entries) },
 			Load: cache.OneByOne(func(ctx context.Context, k boardKey) (*wholeBoard, error) {
 				entries, err := store.Top(ctx, k.Selection, math.MaxInt32)
@@ -67,14 +65,14 @@ func newArchive(config Config) *archive {
 			}),
 		}),
 		trending: cache.New(config.Cache, cache.Config[boardKey, []Trend]{
-			Name: "trending", TTL: age, Stale: age, MaxBytes: 2 << 20, Parallel: parallelSums, Key: boardKey.String,
+			Name: "trending", TTL: age, Stale: age, MaxBytes: 2 << 20, Costly: true, Key: boardKey.String,
 			Size: func(_ boardKey, trends []Trend) int { return 16 * len(trends) },
 			Load: cache.OneByOne(func(ctx context.Context, k boardKey) ([]Trend, error) {
 				return store.Trending(ctx, config.Clock.Now(), k.Tag, MaxTrending)
 			}),
 		}),
 		history: cache.New(config.Cache, cache.Config[historyKey, []int64]{
-			Name: "history", TTL: age, Stale: age, MaxBytes: 8 << 20, Parallel: parallelSums,
+			Name: "history", TTL: age, Stale: age, MaxBytes: 8 << 20, Costly: true,
 			Size: func(_ historyKey, days []int64) int { return 8 * len(days) },
 			Load: func(ctx context.Context, keys []historyKey) (map[historyKey][]int64, error) {
 				return loadHistories(ctx, store, keys)

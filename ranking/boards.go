@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 	"sort"
+
+	"github.com/viewrank/viewrank/internal/fair"
 )
 
 // Question names a board: a period around a day, or any span of days.
@@ -36,13 +38,13 @@ type Page struct {
 // Top returns a page of published posts, ranked without gaps.
 func (s *Service) Top(ctx context.Context, q Question, offset, limit int) (Page, error) {
 	read := func(ctx context.Context) (Page, error) {
-		window, err := readBoard(s, q, func(boards Boards) (Window, error) { return s.page(ctx, boards, q.board, offset, limit) })
+		window, err := readBoard(ctx, s, q, offset > 0, func(boards Boards) (Window, error) { return s.page(ctx, boards, q.board, offset, limit) })
 		if err != nil {
 			return Page{}, err
 		}
 		return s.withCounts(ctx, window)
 	}
-	if !q.live {
+	if !q.live || offset > 0 {
 		return read(ctx)
 	}
 	return s.pages.Do(ctx, pageKey{q.board, offset, limit}, func(ctx context.Context) (Page, error) {
@@ -70,7 +72,7 @@ type pageKey struct {
 
 // Places returns each post's place among the published posts. A draft has none.
 func (s *Service) Places(ctx context.Context, q Question, posts []int64) ([]Entry, error) {
-	return readBoard(s, q, func(boards Boards) ([]Entry, error) {
+	return readBoard(ctx, s, q, true, func(boards Boards) ([]Entry, error) {
 		places, err := boards.Places(ctx, q.board, posts)
 		if err != nil {
 			return nil, err
@@ -90,11 +92,22 @@ func (s *Service) Places(ctx context.Context, q Question, posts []int64) ([]Entr
 	})
 }
 
-func readBoard[T any](s *Service, q Question, read func(Boards) (T, error)) (T, error) {
-	if q.live {
-		return live(s, read)
+// readBoard reads from wherever a board is. With deep, the read passes over the places above the ones
+// that it wants, which is costly for the Store. The archive takes care of its own costly reads.
+func readBoard[T any](ctx context.Context, s *Service, q Question, deep bool, read func(Boards) (T, error)) (T, error) {
+	if !q.live {
+		return read(s.archive.boards(q.Selection))
 	}
-	return read(s.archive.boards(q.Selection))
+	return live(ctx, s, func(boards Boards) (result T, err error) {
+		if deep && boards == Boards(s.store) {
+			leave, err := fair.Read(ctx)
+			if err != nil {
+				return result, err
+			}
+			defer leave()
+		}
+		return read(boards)
+	})
 }
 
 // page reads a window of the raw board, and widens it until hidden posts no longer crowd out the page.

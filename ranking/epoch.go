@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/jonboulle/clockwork"
 )
@@ -27,7 +28,9 @@ type keeper struct {
 	checking sync.Mutex // so that agreed never returns to an epoch that has ended
 	agreed   atomic.Pointer[Mark]
 
-	backlog, flushedAt, resets, reloads atomic.Int64
+	backlog, flushedAt, resets, reloads, failedReads, readLoggedAt atomic.Int64
+
+	version, versionSeenAt atomic.Int64 // the Store's, and when a tick first saw it
 }
 
 func newKeeper(config Config, today func() Day) *keeper {
@@ -54,6 +57,19 @@ func (k *keeper) advance(stored Mark) {
 }
 
 func (k *keeper) wakeTick() { signal(k.tickNow) }
+
+// readFailed notes a read that the Store must answer in the Buffer's place.
+func (k *keeper) readFailed(err error) {
+	k.failedReads.Add(1)
+	if errors.Is(err, ErrClosed) {
+		k.wakeTick()
+		return
+	}
+	now, logged := k.clock.Now().UnixMilli(), k.readLoggedAt.Load()
+	if now-logged >= time.Minute.Milliseconds() && k.readLoggedAt.CompareAndSwap(logged, now) {
+		k.log.Warn("Redis failed a read, so SQL answers without the buffered views", "error", err)
+	}
+}
 
 func signal(c chan<- struct{}) {
 	select {

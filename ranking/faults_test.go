@@ -1,7 +1,9 @@
 package ranking_test
 
 import (
+	"log/slog"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -13,6 +15,7 @@ import (
 	"github.com/viewrank/viewrank/internal/problem"
 	"github.com/viewrank/viewrank/ranking"
 	"github.com/viewrank/viewrank/ranking/rankingtest"
+	"github.com/viewrank/viewrank/ranking/sqlstore"
 )
 
 // twoServers returns a world of three posts, a server to break and a healthy one.
@@ -75,6 +78,50 @@ func TestQueuedDuplicateIsKnownInTheNextSlot(t *testing.T) {
 	assert.Equal(t, []int64{1}, w.Stored(1))
 }
 
+func TestQueuedViewIsADuplicateOfOneInTheNextSlot(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, rankingtest.Options{Posts: 1, Window: 30 * time.Minute})
+	a, b, visit := w.serve(), w.serve(), ranking.Visit{Post: 1, Hash: 7}
+	w.Clock.Advance(29 * time.Minute)
+	a.on("redis.", refuse)
+	assert.Equal(t, ranking.Queued, verdict(a.Visit(visit)))
+	w.Clock.Advance(2 * time.Minute)
+	assert.Equal(t, ranking.Counted, verdict(b.Visit(visit)))
+	a.link = nil
+	a.Settle()
+	assert.Equal(t, []int64{1}, w.Stored(1))
+}
+
+func TestFailedReadsAreCountedAndLogged(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, rankingtest.Options{Posts: 1})
+	var logged strings.Builder
+	config := w.Config()
+	config.Log = slog.New(slog.NewTextHandler(&logged, nil))
+	a := w.Serve(config)
+	w.redis.SetError("NOPERM this user may not run that")
+	a.Count(1)
+	a.Board(ranking.Daily)
+	assert.GreaterOrEqual(t, a.Stats().FailedReads, int64(2))
+	assert.Equal(t, 1, strings.Count(logged.String(), "NOPERM"), "once a minute")
+}
+
+func TestBoardsFollowAnImportThatNeverEnds(t *testing.T) {
+	w, a, _ := twoServers(t)
+	for total := range int64(3) {
+		_, err := w.Store.Import(t.Context(), []sqlstore.Imported{{Post: 1, Total: 10 + total, HasTotal: true}}, false)
+		require.NoError(t, err)
+		w.Clock.Advance(10 * time.Second)
+		require.NoError(t, a.Tick(t.Context()))
+		assert.Empty(t, a.ReloadNow, "it is still under way")
+	}
+	w.Clock.Advance(10 * time.Second)
+	require.NoError(t, a.Tick(t.Context()))
+	require.Len(t, a.ReloadNow, 1)
+	require.NoError(t, a.Reload(t.Context()))
+	assert.Equal(t, []int64{12}, a.Count(1))
+}
+
 func TestFullQueueRefusesViews(t *testing.T) {
 	_, a, _ := twoServers(t)
 	a.on("redis.", refuse)
@@ -82,7 +129,7 @@ func TestFullQueueRefusesViews(t *testing.T) {
 	for range 1000 {
 		a.Visit(visits...)
 	}
-	_, err := a.Record(t.Context(), ranking.AnyCatalog, visits[:1], nil)
+	_, err := a.Record(t.Context(), ranking.AnyCatalog, visits[:1])
 	assert.Equal(t, problem.Unavailable, problem.CodeOf(err))
 	assert.EqualValues(t, 1_000_000, a.Stats().Queued)
 }
@@ -155,7 +202,7 @@ func TestGracefulStopKeepsQueuedViews(t *testing.T) {
 			a.View(1) // in doubt
 			a.View(2) // never sent
 			require.NoError(t, a.Stop(t.Context()))
-			_, err := a.Record(t.Context(), ranking.AnyCatalog, []ranking.Visit{{Post: 3}}, nil)
+			_, err := a.Record(t.Context(), ranking.AnyCatalog, []ranking.Visit{{Post: 3}})
 			assert.Equal(t, problem.Unavailable, problem.CodeOf(err))
 
 			b.Settle()
@@ -228,7 +275,7 @@ func TestSlowSettlerLeavesTheNextDayAlone(t *testing.T) {
 		if command == "EVALSHA" && slices.Contains(args, "a1") && overtaken.CompareAndSwap(false, true) {
 			assert.NoError(t, b.Tick(t.Context()))
 			w.Clock.Advance(24 * time.Hour)
-			_, err := b.Record(t.Context(), ranking.AnyCatalog, []ranking.Visit{{Post: 1}}, nil)
+			_, err := b.Record(t.Context(), ranking.AnyCatalog, []ranking.Visit{{Post: 1}})
 			assert.NoError(t, err)
 		}
 		return false

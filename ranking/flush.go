@@ -4,7 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 )
+
+// versionRest is longer than the gap between an import's transactions.
+const versionRest = 2 * time.Second
 
 func (k *keeper) tick(ctx context.Context) error {
 	a, err := k.check(ctx)
@@ -13,7 +17,7 @@ func (k *keeper) tick(ctx context.Context) error {
 		_ = k.store.Fold(ctx) // only makes those reads quicker
 		return err
 	}
-	if a.needsLoad() {
+	if !a.state.Whole || k.versionAtRest(a.position.Version) && a.needsLoad() {
 		signal(k.reloadNow)
 	}
 	if a.state.Catalog < a.position.Catalog {
@@ -23,6 +27,16 @@ func (k *keeper) tick(ctx context.Context) error {
 	return errors.Join(err, k.exclusively(ctx, "flush", func(ctx context.Context) error {
 		return k.flush(ctx, a)
 	}))
+}
+
+// versionAtRest reports that the Store's version has stopped rising. An import
+// raises it with each transaction, and the boards should load once, after the last.
+func (k *keeper) versionAtRest(version int64) bool {
+	now := k.clock.Now().UnixMilli()
+	if k.version.Swap(version) != version {
+		k.versionSeenAt.Store(now)
+	}
+	return now-k.versionSeenAt.Load() >= versionRest.Milliseconds()
 }
 
 // flushAll flushes without waiting for the lock's holder.

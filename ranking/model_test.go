@@ -290,7 +290,7 @@ func (m *model) begin(a *actor, lane int) {
 		view.owner, view.day = a, a.Today()
 		m.start(a, lane, func(ctx context.Context) {
 			post := int64(m.sent)
-			outcomes, err := a.Record(ctx, ranking.AnyCatalog, []ranking.Visit{{Post: post}}, nil)
+			outcomes, err := a.Record(ctx, ranking.AnyCatalog, []ranking.Visit{{Post: post}})
 			if view.refused = err != nil; err == nil && !a.dead {
 				view.counted, view.queued = outcomes[0].Verdict == ranking.Counted, outcomes[0].Verdict == ranking.Queued
 			}

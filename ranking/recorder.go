@@ -10,7 +10,6 @@ import (
 
 	"github.com/viewrank/viewrank/internal/batch"
 	"github.com/viewrank/viewrank/internal/problem"
-	"github.com/viewrank/viewrank/internal/ratelimit"
 )
 
 const (
@@ -21,9 +20,6 @@ const (
 	// attempts is how often a call is sent at once when its reply is lost.
 	attempts = 3
 )
-
-// ErrRefused is the error of views whose ticket the rate limit refused.
-var ErrRefused = problem.New(problem.RateLimited, "too many requests")
 
 // Verdict says what became of a view.
 type Verdict uint8
@@ -45,9 +41,9 @@ type Outcome struct {
 // arrival is a view with what was fixed when it arrived.
 type arrival struct {
 	View
-	day     Day
-	catalog int64
-	ticket  *ratelimit.Ticket
+	day      Day
+	catalog  int64
+	timeouts int64 // the recorder's count
 }
 
 type queued struct {
@@ -63,8 +59,9 @@ type recorder struct {
 	log    *slog.Logger
 	group  *batch.Group[arrival, []Outcome]
 
-	waiting atomic.Int64 // views whose requests wait for a call
-	held    atomic.Int64 // views in doubt and in queue
+	waiting  atomic.Int64 // views whose requests wait for a call
+	held     atomic.Int64 // views in doubt and in queue
+	timeouts atomic.Int64 // calls that the sink has left hanging
 
 	mu      sync.Mutex // held while a call is in flight
 	writer  int64
@@ -84,6 +81,9 @@ func newRecorder(sink Sink, mark func() Mark, closed func(), log *slog.Logger) *
 func (r *recorder) record(ctx context.Context, arrivals []arrival) ([]Outcome, error) {
 	r.waiting.Add(int64(len(arrivals)))
 	defer r.waiting.Add(-int64(len(arrivals)))
+	for i := range arrivals {
+		arrivals[i].timeouts = r.timeouts.Load()
+	}
 	// A caller that gave up could not know whether its views were counted.
 	outcomes, at, err := r.group.Do(context.WithoutCancel(ctx), arrivals...)
 	if err != nil {
@@ -133,14 +133,15 @@ func (r *recorder) sendCall(ctx context.Context, arrivals []arrival, outcomes []
 		if len(call.Views) == 0 {
 			return
 		}
-		receipt, err := r.deliver(ctx, call)
-		if err == nil {
-			call.Tickets.Waive(ctx)
-			settle(call, receipt, outcomes)
+		// Views that have waited out one timeout wait for no other, or requests would pile up behind a hung sink.
+		if arrivals[0].timeouts != r.timeouts.Load() {
+			r.hold(call, outcomes, room)
 			return
 		}
-		if allowed := call.Tickets.Decide(ctx); !allowed || errors.Is(err, ErrUnpaid) {
-			continue
+		receipt, err := r.deliver(ctx, call)
+		if err == nil {
+			settle(call, receipt, outcomes)
+			return
 		}
 		if stale, ok := errors.AsType[*StaleError](err); ok {
 			for i, a := range arrivals {
@@ -155,21 +156,15 @@ func (r *recorder) sendCall(ctx context.Context, arrivals []arrival, outcomes []
 	}
 }
 
-// newCall takes the arrivals that have not failed, and fails those whose tickets are refused.
+// newCall takes the arrivals that have not failed.
 func newCall(arrivals []arrival, outcomes []Outcome) *Call {
 	call := &Call{Day: arrivals[0].day, Catalog: AnyCatalog, Views: make([]View, 0, len(arrivals))}
 	for i, a := range arrivals {
-		if a.ticket.Refused() {
-			outcomes[i].err = ErrRefused
-		}
 		if outcomes[i].err != nil {
 			continue
 		}
 		call.Views = append(call.Views, a.View)
 		call.Catalog = min(call.Catalog, a.catalog)
-		if a.ticket.Pending() && (i == 0 || a.ticket != arrivals[i-1].ticket) {
-			call.Tickets = append(call.Tickets, a.ticket)
-		}
 	}
 	return call
 }
@@ -246,12 +241,15 @@ func (r *recorder) apply(ctx context.Context, call *Call) (receipt Receipt, err 
 		if _, stale := errors.AsType[*StaleError](err); stale {
 			return receipt, err
 		}
-		if errors.Is(err, ErrNotApplied) {
+		unsent := errors.Is(err, ErrNotApplied)
+		if !unsent {
+			r.doubt, call.Resent = call, true
+		}
+		if timeout, ok := errors.AsType[timeoutError](err); ok && timeout.Timeout() {
+			r.timeouts.Add(1)
 			break
 		}
-		call.Tickets.Waive(ctx)
-		r.doubt, call.Resent, call.Tickets = call, true, nil
-		if errors.Is(err, context.DeadlineExceeded) {
+		if unsent {
 			break
 		}
 	}
@@ -259,4 +257,10 @@ func (r *recorder) apply(ctx context.Context, call *Call) (receipt Receipt, err 
 		r.closed()
 	}
 	return receipt, err
+}
+
+// timeoutError is a context's deadline, or a connection's.
+type timeoutError interface {
+	error
+	Timeout() bool
 }

@@ -2,7 +2,6 @@ package ranking
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"slices"
 	"time"
@@ -11,7 +10,6 @@ import (
 
 	"github.com/viewrank/viewrank/internal/batch"
 	"github.com/viewrank/viewrank/internal/cache"
-	"github.com/viewrank/viewrank/internal/ratelimit"
 )
 
 const (
@@ -86,9 +84,8 @@ type Visit struct {
 }
 
 // Record counts visits to posts that were published at the given catalog version.
-// It returns a StaleError if the catalog has moved on, and ErrRefused if the ticket, which
-// may be nil, is refused. After any error, none is counted.
-func (s *Service) Record(ctx context.Context, catalog int64, visits []Visit, ticket *ratelimit.Ticket) ([]Outcome, error) {
+// It returns a StaleError if the catalog has moved on. After any error, none is counted.
+func (s *Service) Record(ctx context.Context, catalog int64, visits []Visit) ([]Outcome, error) {
 	if len(visits) == 0 {
 		return nil, nil
 	}
@@ -96,7 +93,7 @@ func (s *Service) Record(ctx context.Context, catalog int64, visits []Visit, tic
 	at, day := now.UnixMilli(), DayOf(now.In(s.zone))
 	arrivals := make([]arrival, len(visits))
 	for i, visit := range visits {
-		arrivals[i] = arrival{View{visit.Post, visit.Hash, at}, day, catalog, ticket}
+		arrivals[i] = arrival{View{visit.Post, visit.Hash, at}, day, catalog, 0}
 	}
 	return s.lanes.pick().record(ctx, arrivals)
 }
@@ -110,6 +107,16 @@ func (s *Service) Counts(ctx context.Context, posts []int64) (counts []int64, ca
 	return scores.Views[at : at+len(posts)], scores.Catalog, nil
 }
 
+// ViewsToday returns the posts' views of the current day.
+func (s *Service) ViewsToday(ctx context.Context, posts []int64) ([]int64, error) {
+	today := BoardOf(Daily, s.Today())
+	scores, err := live(ctx, s, func(boards Boards) (Scores, error) { return boards.Scores(ctx, today, posts) })
+	if err != nil {
+		return nil, err
+	}
+	return scores.Views, nil
+}
+
 // readCounts asks once for each post, as concurrent readers mostly want the same ones.
 func (s *Service) readCounts(ctx context.Context, posts []int64) (Scores, error) {
 	ctx, cancel := context.WithTimeout(ctx, sharedTimeout)
@@ -117,7 +124,7 @@ func (s *Service) readCounts(ctx context.Context, posts []int64) (Scores, error)
 	distinct := slices.Clone(posts)
 	slices.Sort(distinct)
 	distinct = slices.Compact(distinct)
-	scores, err := live(s, func(boards Boards) (Scores, error) { return boards.Scores(ctx, Totals(), distinct) })
+	scores, err := live(ctx, s, func(boards Boards) (Scores, error) { return boards.Scores(ctx, Totals(), distinct) })
 	if err != nil {
 		return Scores{}, err
 	}
@@ -130,15 +137,13 @@ func (s *Service) readCounts(ctx context.Context, posts []int64) (Scores, error)
 }
 
 // live reads from the Buffer, or from the Store when the Buffer cannot answer.
-func live[T any](s *Service, read func(Boards) (T, error)) (T, error) {
+func live[T any](ctx context.Context, s *Service, read func(Boards) (T, error)) (T, error) {
 	if s.buffer != nil {
 		result, err := read(s.buffer)
-		if err == nil {
-			return result, nil
+		if err == nil || ctx.Err() != nil {
+			return result, err
 		}
-		if errors.Is(err, ErrClosed) {
-			s.keeper.wakeTick()
-		}
+		s.keeper.readFailed(err)
 	}
 	return read(s.store)
 }

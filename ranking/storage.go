@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"math"
 	"time"
-
-	"github.com/viewrank/viewrank/internal/ratelimit"
 )
 
 // Store is the truth: everything in a Buffer can be rebuilt from it.
@@ -40,8 +38,6 @@ var (
 	// ErrClosed is a Buffer's refusal of work that does not match its state: it
 	// is empty, damaged, rolled back, still loading, or in another epoch.
 	ErrClosed = fmt.Errorf("%w: the buffer is being rebuilt", ErrNotApplied)
-	// ErrUnpaid refuses a call whose tickets were not seen to be allowed.
-	ErrUnpaid = fmt.Errorf("%w: the rate limit has not allowed it", ErrNotApplied)
 )
 
 // StaleError refuses views that were checked against an older catalog than Version.
@@ -69,8 +65,6 @@ type Call struct {
 	Resent  bool   `json:"resent"`  // an earlier attempt went unanswered; Catalog is then not checked
 	Day     Day    `json:"day"`
 	Views   []View `json:"views"`
-	// Tickets must all be allowed before any view counts. A Sink has them judged on the way, or returns ErrUnpaid.
-	Tickets ratelimit.Tickets `json:"-"`
 }
 
 // Receipt is the answer to a Call.

@@ -117,11 +117,12 @@ func (s *Service) Close() { s.archive.close() }
 
 // Stats is a Service's state, for metrics.
 type Stats struct {
-	Queued    int64     // views held in memory
-	Backlog   int64     // pairs of post and day in the Buffer at the last check
-	LastFlush time.Time // when the Store was last seen to catch up with the Buffer
-	Resets    int64     // epochs begun because the Buffer was lost
-	Reloads   int64     // loads of the boards
+	Queued      int64     // views held in memory
+	Backlog     int64     // pairs of post and day in the Buffer at the last check
+	LastFlush   time.Time // when the Store was last seen to catch up with the Buffer
+	Resets      int64     // epochs begun because the Buffer was lost
+	Reloads     int64     // loads of the boards
+	FailedReads int64     // reads that the Store answered because the Buffer could not
 }
 
 // Stats returns the current state.
@@ -129,7 +130,7 @@ func (s *Service) Stats() Stats {
 	stats := Stats{Queued: s.lanes.held(), LastFlush: s.clock.Now()}
 	if k := s.keeper; k != nil {
 		stats.Backlog, stats.Resets, stats.Reloads = k.backlog.Load(), k.resets.Load(), k.reloads.Load()
-		stats.LastFlush = time.UnixMilli(k.flushedAt.Load())
+		stats.LastFlush, stats.FailedReads = time.UnixMilli(k.flushedAt.Load()), k.failedReads.Load()
 	}
 	return stats
 }

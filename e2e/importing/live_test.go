@@ -71,7 +71,7 @@ func traffic(t *testing.T, server *site.Server, ids []string) (stop func() (coun
 func boardSums(ctx context.Context, server *site.Server) (sums [3]int64, err error) {
 	var data struct{ All, Range, History []struct{ Views int64 } }
 	now := time.Now().UTC()
-	err = server.Anonymous().Query(ctx, `query($from: Date!, $to: Date!) {
+	err = server.Admin().Query(ctx, `query($from: Date!, $to: Date!) {
 		all: rankings(period: ALL_TIME, limit: 100) { views }
 		range: rankingsBetween(from: $from, to: $to, limit: 100) { views }
 		history: siteHistory(from: $from, to: $to) { views } }`,

@@ -36,8 +36,9 @@ func (o *object) ResolveInOrder(ctx context.Context, i int, nonNull bool, resolv
 
 // ResolveRootConcurrently runs the last field on the caller's goroutine.
 func (o *object) ResolveRootConcurrently(
-	ctx context.Context, _ *graphql.OperationContext, i int, _, nonNull bool, resolve func(context.Context) graphql.Marshaler,
+	ctx context.Context, op *graphql.OperationContext, i int, _, nonNull bool, field func(context.Context) graphql.Marshaler,
 ) {
+	resolve := func(ctx context.Context) graphql.Marshaler { return op.RootResolverMiddleware(ctx, field) }
 	if i == len(o.fields)-1 {
 		o.ResolveInOrder(ctx, i, nonNull, resolve)
 	} else {
@@ -57,12 +58,13 @@ func (o *object) MarshalGQL(w io.Writer) {
 	}
 	// This is a whole answer. Growing a new buffer step by step would allocate three times its size.
 	scratch := scratches.Get().(*bytes.Buffer) //nolint:forcetypeassert // New makes nothing else.
-	o.write(scratch)
+	if o.write(scratch); scratch.Cap() > maxScratch {
+		*out = *scratch
+		return
+	}
 	out.Grow(scratch.Len() + len(`{"data":}`))
 	_, _ = scratch.WriteTo(out)
-	if scratch.Cap() <= maxScratch {
-		scratches.Put(scratch)
-	}
+	scratches.Put(scratch)
 }
 
 func (o *object) write(out *bytes.Buffer) {

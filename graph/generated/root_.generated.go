@@ -340,20 +340,20 @@ type PostEdge {
 }
 `, BuiltIn: false},
 	{Name: "../schema/ranking.graphql", Input: `extend type Query {
-  "Most viewed published posts; equal views put the higher id first. ` + "`" + `date` + "`" + ` picks the period that holds (or, for a rolling one, ends on) that day; today by default. limit is 1 to 100."
+  "Most viewed published posts; equal views put the higher id first. ` + "`" + `date` + "`" + ` picks the period that holds (or, for a rolling one, ends on) that day; today by default. With a date it is a Stat. limit is 1 to 100."
   rankings(period: Period!, limit: Int! = 10, offset: Int! = 0, date: Date, tag: String): [RankingEntry!]!
-  "The same over any range of days, both ends included."
+  "Stat. The same over any range of days, both ends included."
   rankingsBetween(from: Date!, to: Date!, limit: Int! = 10, offset: Int! = 0, tag: String): [RankingEntry!]!
   "What is being read now: a view's weight halves every few hours."
   trending(limit: Int! = 10, tag: String): [TrendingEntry!]!
-  "Views of the whole site, one point per day, zeros included. At most 3,660 days."
+  "Stat. Views of the whole site, one point per day, zeros included. At most 3,660 days."
   siteHistory(from: Date!, to: Date!): [DayViews!]!
 }
 
 extend type Post {
-  "This post's place on a board; null where it has no views there."
+  "This post's place on a board; null where it has no views there. With a date it is a Stat."
   ranking(period: Period!, date: Date): RankingEntry
-  "One point per day, zeros included. At most 3,660 days."
+  "Stat. One point per day, zeros included. At most 3,660 days."
   history(from: Date!, to: Date!): [DayViews!]!
 }
 
@@ -531,7 +531,7 @@ scalar Time
 "YYYY-MM-DD, a calendar day in the site's time zone."
 scalar Date
 
-"Reads. None of them counts a view."
+"Reads. None of them counts a view. A Stat needs the admin or stats token, unless the setting ` + "`" + `public` + "`" + ` is ` + "`" + `all` + "`" + `."
 type Query {
   "The site's calendar."
   site: Site!
@@ -588,6 +588,8 @@ enum ViewStatus {
   DUPLICATE
   "A crawler, a link preview or a prefetch."
   BOT
+  "This address has had its share of this post's views today. Nothing is stored."
+  CAPPED
   "No such published post. Nothing is stored."
   UNKNOWN_POST
 }
@@ -596,7 +598,7 @@ enum ViewStatus {
 type ViewResult {
   "What became of the view."
   status: ViewStatus!
-  "The post's count, with this view if it was COUNTED."
+  "The post's count, with this view if it was COUNTED. Null, with no error, where the setting ` + "`" + `public` + "`" + ` hides counts."
   viewCount: Int64
   "The post, so that a page reads and counts in one request."
   post: Post
@@ -612,6 +614,8 @@ input ViewInput {
   visitor: String!
   "The reader's User-Agent, to leave crawlers out."
   userAgent: String
+  "The reader's IP address, so that ` + "`" + `address-cap` + "`" + ` applies. It is not stored."
+  address: String
 }
 `, BuiltIn: false},
 }

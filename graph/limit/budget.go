@@ -1,53 +1,77 @@
 package limit
 
 import (
+	"cmp"
 	"context"
+	"sync"
 	"sync/atomic"
 
 	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/gqlerror"
 
+	"github.com/viewrank/viewrank/internal/fair"
 	"github.com/viewrank/viewrank/internal/problem"
 )
 
-// Limits that only running an operation can check. They hold for each answer.
-const (
-	// MaxTextBytes bounds the bodies and the lists of tags, whose size no document shows.
-	MaxTextBytes = 16 << 20
-	// MaxRankLookups bounds the boards on which posts' places are looked up, once for each list of posts.
-	MaxRankLookups = 20
-)
+// MaxTextBytes bounds an answer's bodies and lists of tags, whose size no document shows.
+const MaxTextBytes = 16 << 20
 
+var errTooMuchText = problem.New(problem.BadInput, "the answer would hold over %d bytes of text: ask for shorter lists or fewer fields", MaxTextBytes)
+
+// budget is what one answer has used.
 type budget struct {
-	context.Context //nolint:containedctx // It is the context that carries itself, which saves an allocation.
-	text, lookups   atomic.Int64
+	text atomic.Int64
+	root sync.Mutex // held by the root field that runs, in a large operation
 }
 
 type budgetKey struct{}
 
-func (b *budget) Value(key any) any {
-	if key == (budgetKey{}) {
-		return b
-	}
-	return b.Context.Value(key)
-}
-
 // InterceptResponse gives each answer its budget.
 func (*Guard) InterceptResponse(ctx context.Context, next graphql.ResponseHandler) *graphql.Response {
-	return next(&budget{Context: ctx})
+	return next(context.WithValue(ctx, budgetKey{}, &budget{}))
 }
 
-// SpendText refuses text that would take the answer past MaxTextBytes.
+// InterceptRootField runs a large query's root fields one by one, so that it takes one
+// core and one connection, and loads nothing more once it has too much text.
+func (*Guard) InterceptRootField(ctx context.Context, next graphql.RootResolver) graphql.Marshaler {
+	op := graphql.GetOperationContext(ctx)
+	if b, ok := ctx.Value(budgetKey{}).(*budget); ok && op.Operation.Operation == ast.Query && Cost(op) > fair.Large {
+		b.root.Lock()
+		defer b.root.Unlock()
+		if err := cmp.Or(ctx.Err(), CheckText(ctx, 0)); err != nil {
+			graphql.AddError(ctx, &gqlerror.Error{Err: err, Path: ast.Path{ast.PathName(graphql.GetRootFieldContext(ctx).Field.Alias)}})
+			return graphql.Null
+		}
+	}
+	return next(ctx)
+}
+
+// CheckText refuses text that SpendText would, so that it need not be loaded first. After a refusal, so does it all other text.
+func CheckText(ctx context.Context, bytes int) error {
+	if b, ok := ctx.Value(budgetKey{}).(*budget); ok && b.text.Load()+int64(bytes) > MaxTextBytes {
+		b.text.Add(MaxTextBytes)
+		return errTooMuchText
+	}
+	return nil
+}
+
+// SpendText refuses text that would take the answer past MaxTextBytes, or for which the server has no room.
 func SpendText(ctx context.Context, bytes int) error {
-	if b, ok := ctx.Value(budgetKey{}).(*budget); ok && b.text.Add(int64(bytes)) > MaxTextBytes {
-		return problem.New(problem.BadInput, "the answer would hold over %d bytes of text: ask for shorter lists or fewer fields", MaxTextBytes)
+	b, ok := ctx.Value(budgetKey{}).(*budget)
+	if ok && b.text.Add(int64(bytes)) > MaxTextBytes {
+		return errTooMuchText
 	}
-	return nil
+	return fair.Hold(ctx, bytes)
 }
 
-// SpendRankLookup refuses a look-up past MaxRankLookups.
-func SpendRankLookup(ctx context.Context) error {
-	if b, ok := ctx.Value(budgetKey{}).(*budget); ok && b.lookups.Add(1) > MaxRankLookups {
-		return problem.New(problem.BadInput, "ranking is asked for in over %d ways: put the posts in one list, as with postsBySlug", MaxRankLookups)
+// SpendString is SpendText for text as JSON writes it, where a control character takes up to six bytes.
+func SpendString(ctx context.Context, text string) error {
+	bytes := len(text)
+	for i := range len(text) {
+		if text[i] < ' ' && text[i] != '\n' {
+			bytes += len(`u0000`)
+		}
 	}
-	return nil
+	return SpendText(ctx, bytes)
 }

@@ -1,7 +1,10 @@
 package limit
 
 import (
+	"maps"
 	"reflect"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -11,10 +14,13 @@ import (
 // tooMuch is where sums and products stop, so that they cannot overflow.
 const tooMuch = MaxCost + 1
 
+// rootWeight is what a root field costs beside its values, since it goes to a store.
+const rootWeight = 100
+
 // plan prices one validated operation. A field that @skip may drop counts in full.
 type plan struct {
 	roots     []term
-	onlyField string // the name of the root field, if there is just one
+	required  []string // the variables that stand where null may not
 	fields    int
 	variable  bool // whether a variable sizes any list
 	fixedCost int  // the cost, if none does
@@ -33,12 +39,13 @@ type term struct {
 type sizer func(variables map[string]any) int
 
 func newPlan(schema *ast.Schema, doc *ast.QueryDocument, operation *ast.OperationDefinition) *plan {
+	e := newExpansion(doc)
 	p := &plan{}
-	root := newExpansion(doc).expand(operation.SelectionSet)
-	p.roots = p.terms(schema, root)
-	for _, s := range root.children {
-		if len(root.children) == 1 {
-			p.onlyField = s.field.Name
+	p.roots = p.terms(schema, e.expand(operation.SelectionSet))
+	p.required = slices.Sorted(maps.Keys(e.required))
+	if operation.Operation != ast.Subscription {
+		for i := range p.roots {
+			p.roots[i].weight = rootWeight
 		}
 	}
 	p.fixedCost = sum(p.roots, 0, nil)
@@ -64,6 +71,7 @@ func sum(terms []term, page int, variables map[string]any) int {
 		rows := 1
 		switch {
 		case !t.list:
+			total += int64(size) // a connection reads its rows whatever is asked of them
 		case size > 0:
 			rows, size = size, 0
 		case page > 0:
@@ -81,7 +89,7 @@ func (p *plan) terms(schema *ast.Schema, parent *slot) []term {
 	for _, s := range parent.children {
 		coordinate := s.field.ObjectDefinition.Name + "." + s.field.Name
 		terms = append(terms, term{
-			weight: weightOf(coordinate), list: s.field.Definition.Type.Elem != nil, guess: guessLength(schema, coordinate),
+			list: s.field.Definition.Type.Elem != nil, guess: guessLength(schema, coordinate),
 			size: p.sizer(s.field), children: p.terms(schema, s),
 		})
 	}
@@ -159,4 +167,22 @@ func length(value any) int {
 		return list.Len()
 	}
 	return 1
+}
+
+// guessLength returns the length of a list that no argument sizes.
+func guessLength(schema *ast.Schema, coordinate string) int {
+	switch {
+	case coordinate == "__Schema.types":
+		return len(schema.Types)
+	case coordinate == "__Type.fields":
+		return 5
+	case strings.HasPrefix(coordinate, "__"):
+		return 1
+	case coordinate == "Query.tags":
+		return 200
+	case coordinate == "Post.sales":
+		return 2
+	default:
+		return 10
+	}
 }

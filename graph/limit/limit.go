@@ -15,7 +15,9 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 	"github.com/vektah/gqlparser/v2/parser"
 
+	"github.com/viewrank/viewrank/internal/fair"
 	"github.com/viewrank/viewrank/internal/memo"
+	"github.com/viewrank/viewrank/internal/problem"
 )
 
 // The limits. All but the last two apply to a whole document.
@@ -36,14 +38,15 @@ const (
 	MaxRepeats = 50
 	// MaxOverlaps bounds the pairs of repeated fields, and of fragments side by side, that validation compares.
 	MaxOverlaps = 10_000
-	// MaxCost bounds an operation: about the values in its answer, plus a weight for fields that query SQL.
+	// MaxCost bounds an operation: about the values in its answer. Package fair sees to the time that it takes.
 	MaxCost = 100_000
 	// MaxErrors bounds the errors of an answer; see CutErrors.
 	MaxErrors = 20
 )
 
 const (
-	cacheBytes = 16 << 20
+	extensionName = "Limits"
+	cacheBytes    = 16 << 20
 	// What a parsed document and its plans hold on to, rounded up.
 	bytesPerDocument, bytesPerToken, bytesPerField = 1024, 256, 128
 )
@@ -74,7 +77,7 @@ func New(schema *ast.Schema) *Guard {
 }
 
 // ExtensionName implements graphql.HandlerExtension.
-func (*Guard) ExtensionName() string { return "Limits" }
+func (*Guard) ExtensionName() string { return extensionName }
 
 // Validate implements graphql.HandlerExtension.
 func (*Guard) Validate(graphql.ExecutableSchema) error { return nil }
@@ -116,35 +119,45 @@ func (g *Guard) Add(_ context.Context, query string, parsed *ast.QueryDocument) 
 	g.documents.Set(query, d, bytes)
 }
 
-// MutateOperationContext checks the operation's cost.
+// MutateOperationContext checks what depends on the operation's variables.
 func (g *Guard) MutateOperationContext(_ context.Context, op *graphql.OperationContext) *gqlerror.Error {
-	if g.Cost(op) > MaxCost {
+	p := g.plan(op)
+	// A default lets a nullable variable stand where null may not, and validation does not see that it is null after all.
+	for _, name := range p.required {
+		if value, given := op.Variables[name]; given && value == nil {
+			return gqlerror.WrapPath(nil, &problem.Error{Code: problem.BadInput, Field: name, Message: "variable $" + name + ": must not be null where it is used"})
+		}
+	}
+	size := size{cost: p.cost(op.Variables), roots: len(p.roots)}
+	if op.Stats.SetExtension(extensionName, size); size.cost > MaxCost {
 		return refuse("cost", "the operation passes the cost limit of %d: ask for shorter lists or fewer fields", MaxCost)
 	}
 	return nil
 }
 
-// Cost returns the cost of a valid operation, in the units of MaxCost.
-func (g *Guard) Cost(op *graphql.OperationContext) int { return g.plan(op).cost(op.Variables) }
+// size is what the Guard has found of an operation.
+type size struct{ cost, roots int }
 
-// costPerCharge is above the cost of an ordinary page.
-const costPerCharge = 10_000
+func sizeOf(op *graphql.OperationContext) size {
+	s, _ := op.Stats.GetExtension(extensionName).(size)
+	return s
+}
+
+// Cost returns the cost of an operation that has passed the Guard, in the units of MaxCost.
+func Cost(op *graphql.OperationContext) int { return sizeOf(op).cost }
 
 // Charge returns what an operation takes from the rate limit: one for each
 // root field of a mutation, one for a refused text or a subscription, and for a
-// query one more for each costPerCharge.
-func (g *Guard) Charge(op *graphql.OperationContext) int {
+// query one more for each fair.ValuesPerOperation of its cost.
+func Charge(op *graphql.OperationContext) int {
 	switch {
 	case op == nil || op.Operation == nil || op.Operation.Operation == ast.Subscription:
 		return 1
 	case op.Operation.Operation == ast.Mutation:
-		return len(g.plan(op).roots)
+		return max(sizeOf(op).roots, 1)
 	}
-	return 1 + min(g.Cost(op), MaxCost)/costPerCharge
+	return 1 + min(Cost(op), MaxCost)/fair.ValuesPerOperation
 }
-
-// OnlyField returns the name of a valid operation's root field, or "" if it has several.
-func (g *Guard) OnlyField(op *graphql.OperationContext) string { return g.plan(op).onlyField }
 
 func (g *Guard) plan(op *graphql.OperationContext) *plan {
 	if entry, ok := g.documents.Get(op.RawQuery); ok {

@@ -16,7 +16,6 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"github.com/viewrank/viewrank/graph/generated"
-	"github.com/viewrank/viewrank/internal/memo"
 	"github.com/viewrank/viewrank/internal/problem"
 )
 
@@ -105,7 +104,6 @@ func hostile() map[string]struct{ query, limit string } {
 		"nested lists":       {"{ posts(first: 100) { nodes { comments(first: 100) { nodes {" + numbered(10, "a#: body") + "} } } } }", "cost"},
 		"centuries":          {`{ siteHistory(from: "0001-01-01", to: "9999-01-01") { views } }`, "cost"},
 		"overflow":           {"{ posts(first: 2147483647) { nodes { comments(first: 2147483647) { nodes { id body createdAt } } } } }", "cost"},
-		"much SQL":           {"{" + numbered(20, `a#: rankingsBetween(from: "2026-01-01", to: "2026-12-31") { rank }`) + "}", "cost"},
 	}
 }
 
@@ -133,18 +131,18 @@ func TestCost(t *testing.T) {
 		vars  variables
 		want  int
 	}{
-		{`{ site { today today } site { today } }`, nil, 2},
-		{`{ trending { rank } }`, nil, 1000 + 10*2},
-		{`{ trending(limit: -5) { rank } }`, nil, 1000 + 2},
-		{`query($n: Int = 30) { trending(limit: $n) { rank } }`, nil, 1000 + 30*2},
-		{trending, nil, 1000 + 10*2},
-		{trending, variables{"n": json.Number("50")}, 1000 + 50*2},
-		{trending, variables{"n": "60"}, 1000 + 60*2},
-		{trending, variables{"n": 70.0}, 1000 + 70*2},
-		{`{ posts(first: 5) { nodes { tags { id } } edges { cursor } } }`, nil, 1000 + 1 + 5*(1+10*2) + 5*2},
+		{`{ site { today today } site { today } }`, nil, 100 + 2},
+		{`{ trending { rank } }`, nil, 100 + 10*2},
+		{`{ trending(limit: -5) { rank } }`, nil, 100 + 2},
+		{`query($n: Int = 30) { trending(limit: $n) { rank } }`, nil, 100 + 30*2},
+		{trending, nil, 100 + 10*2},
+		{trending, variables{"n": json.Number("50")}, 100 + 50*2},
+		{trending, variables{"n": "60"}, 100 + 60*2},
+		{trending, variables{"n": 70.0}, 100 + 70*2},
+		{`{ posts(first: 5) { nodes { tags { id } } edges { cursor } } }`, nil, 100 + 5 + 1 + 5*(1+10*2) + 5*2},
 		{`query($s: String!) { postsBySlug(slugs: ["a", "b", $s]) { id } }`, variables{"s": "c"}, 100 + 3*2},
 		{`query($s: [String!]!) { postsBySlug(slugs: $s) { id } }`, variables{"s": []any{"a", "b"}}, 100 + 2*2},
-		{`query($to: Date!) { siteHistory(from: "2026-01-01", to: $to) { views } }`, variables{"to": "2026-01-31"}, 1000 + 31*2},
+		{`query($to: Date!) { siteHistory(from: "2026-01-01", to: $to) { views } }`, variables{"to": "2026-01-31"}, 100 + 31*2},
 	} {
 		op, errs := s.prepare(t, c.query, c.vars)
 		require.Empty(t, errs, c.query)
@@ -165,9 +163,7 @@ func TestCharge(t *testing.T) {
 		"mutation { a:" + view + "... { b:" + view + "} ...F } fragment F on Mutation { c:" + view + "}": 3,
 	} {
 		op, _ := s.prepare(t, query, nil)
-		assert.Equal(t, want, s.Charge(op), query)
-		s.documents = memo.New[string, *document](cacheBytes)
-		assert.Equal(t, want, s.Charge(op), "once evicted: %s", query)
+		assert.Equal(t, want, Charge(op), query)
 	}
 }
 
@@ -203,7 +199,7 @@ func FuzzGuard(f *testing.F) {
 	f.Add(`mutation { a: recordViews(views: {visitor: "v"}) @skip(if: true) { ... { status } } }`)
 	f.Fuzz(func(t *testing.T, query string) {
 		op, errs := s.prepare(t, query, nil)
-		require.Positive(t, s.Charge(op))
+		require.Positive(t, Charge(op))
 		if len(errs) == 0 {
 			require.Positive(t, s.plan(op).cost(op.Variables))
 		}
@@ -219,7 +215,7 @@ func BenchmarkKnownText(b *testing.B) {
 		_ = s.MutateOperationParameters(ctx, params)
 		s.Get(ctx, params.Query)
 		_ = s.MutateOperationContext(ctx, op)
-		s.Charge(op)
+		Charge(op)
 	}
 }
 

@@ -17,12 +17,13 @@ type slot struct {
 type expansion struct {
 	fragments                     map[string]*ast.FragmentDefinition
 	entered                       map[string]bool
+	required                      map[string]bool // variables where null may not stand; known only after validation
 	selections, overlaps, aliases int
 	refusal                       *gqlerror.Error // the first one
 }
 
 func newExpansion(doc *ast.QueryDocument) *expansion {
-	e := &expansion{fragments: map[string]*ast.FragmentDefinition{}, entered: map[string]bool{}}
+	e := &expansion{fragments: map[string]*ast.FragmentDefinition{}, entered: map[string]bool{}, required: map[string]bool{}}
 	for _, fragment := range doc.Fragments {
 		if e.fragments[fragment.Name] == nil {
 			e.fragments[fragment.Name] = fragment
@@ -134,6 +135,9 @@ func (e *expansion) value(v *ast.Value, depth int) {
 		return
 	}
 	e.selections++
+	if v.Kind == ast.Variable && v.ExpectedType != nil && v.ExpectedType.NonNull {
+		e.required[v.Raw] = true
+	}
 	e.check(depth, MaxDepth, "depth", "a value passes the depth limit of %d")
 	for _, child := range v.Children {
 		e.value(child.Value, depth+1)

@@ -1,6 +1,13 @@
 package model
 
-import "github.com/viewrank/viewrank/internal/view"
+import (
+	"strings"
+
+	"github.com/viewrank/viewrank/internal/access"
+	"github.com/viewrank/viewrank/internal/clientip"
+	"github.com/viewrank/viewrank/internal/problem"
+	"github.com/viewrank/viewrank/internal/view"
+)
 
 // ViewInput is one view of recordViews.
 type ViewInput struct {
@@ -8,28 +15,44 @@ type ViewInput struct {
 	Slug      *string
 	Visitor   string
 	UserAgent *string
+	Address   *string
+}
+
+// Request returns the input as the service takes it.
+func (in *ViewInput) Request() (view.Request, error) {
+	request := view.Request{PostID: in.PostID, Slug: in.Slug, Visitor: in.Visitor}
+	if in.UserAgent != nil {
+		request.UserAgent = *in.UserAgent
+	}
+	if in.Address != nil {
+		if request.Address = clientip.Read(strings.TrimSpace(*in.Address)); !request.Address.IsValid() {
+			return request, problem.Invalid("address", "must be one IP address, such as 203.0.113.7")
+		}
+	}
+	return request, nil
 }
 
 // ViewResult is what became of a view. Its post is loaded only if it is asked for.
 type ViewResult struct {
 	view.Result
-	Of Sibling
+	Of     Sibling
+	hidden bool
 }
 
-// ViewCount returns the post's count, or nil for an unknown post.
+// ViewCount returns the post's count, or nil for an unknown post and where counts are hidden.
 func (r *ViewResult) ViewCount() (*int64, error) {
-	if r.PostID == 0 {
+	if r.PostID == 0 || r.hidden {
 		return nil, nil //nolint:nilnil // Null is the answer.
 	}
 	return &r.Count, r.CountErr
 }
 
 // ViewResults makes siblings of the posts that views were recorded for.
-func ViewResults(results ...view.Result) []*ViewResult {
+func ViewResults(sees access.Figures, results ...view.Result) []*ViewResult {
 	pointers, values := make([]*ViewResult, len(results)), make([]ViewResult, len(results))
 	family := &Family{ids: make([]int64, 0, len(results))}
 	for i, result := range results {
-		if values[i].Result = result; result.PostID != 0 {
+		if values[i].Result, values[i].hidden = result, sees < access.Counts; result.PostID != 0 {
 			values[i].Of = family.Add(result.PostID)
 		}
 		pointers[i] = &values[i]

@@ -3,7 +3,9 @@
 package access
 
 import (
+	"cmp"
 	"context"
+	"log/slog"
 	"math"
 	"net/http"
 	"net/netip"
@@ -11,6 +13,7 @@ import (
 	"github.com/viewrank/viewrank/internal/auth"
 	"github.com/viewrank/viewrank/internal/bot"
 	"github.com/viewrank/viewrank/internal/clientip"
+	"github.com/viewrank/viewrank/internal/fair"
 	"github.com/viewrank/viewrank/internal/problem"
 	"github.com/viewrank/viewrank/internal/ratelimit"
 )
@@ -18,11 +21,22 @@ import (
 // Client is who sent a request.
 type Client struct {
 	auth.Caller
+	Sees      Figures
+	Address   netip.Addr
 	Network   netip.Addr // its address, or for IPv6 its /64
 	UserAgent string
-	Prefetch  bool
-	// Ticket is set within Gate.During, while the request may yet be refused.
-	Ticket *ratelimit.Ticket
+	Automatic bool // its headers say that no reader is behind it
+
+	authorization string
+	suspect       *slog.Logger // set if it sends X-Forwarded-For without being trusted to
+}
+
+// Limited is called when the client is capped or rate-limited. If it is a proxy, so are all the readers behind it.
+func (c *Client) Limited(ctx context.Context) {
+	if c.suspect != nil {
+		c.suspect.WarnContext(ctx, "an address that sends X-Forwarded-For was capped or rate-limited; it is probably a proxy, "+
+			"whose readers then share one limit: if it is yours, add its address or range to trusted-proxies", "address", c.Address)
+	}
 }
 
 // Trusted reports whether the client has the admin or the server token.
@@ -61,18 +75,47 @@ type Gate struct {
 	Auth    *auth.Authenticator
 	Proxies *clientip.Resolver
 	Limiter *ratelimit.Limiter
+	Arbiter *fair.Arbiter
+	Public  Figures // what needs no token
+	Log     *slog.Logger
 }
 
 // Identify returns the request's client. After a wrong token that client is
 // anonymous, and must be charged before it is told of the error.
 func (g *Gate) Identify(r *http.Request) (*Client, error) {
-	caller, err := g.Auth.Authenticate(r.Context(), r.Header.Get("Authorization"))
-	return &Client{
-		Caller:    caller,
-		Network:   clientip.Network(g.Proxies.Address(r)),
-		UserAgent: r.UserAgent(),
-		Prefetch:  bot.Prefetch(r.Header),
-	}, err
+	address, forwarding := g.Proxies.Address(r)
+	client := &Client{Address: address, Network: clientip.Network(address), UserAgent: r.UserAgent(), Automatic: bot.Headers(r.Header)}
+	if forwarding {
+		client.suspect = g.Log
+	}
+	return client, g.Authenticate(r.Context(), client, r.Header.Get("Authorization"))
+}
+
+// Authenticate gives a client the role that an Authorization header proves. Given
+// no header, it checks the client's last one again, since a token may expire.
+func (g *Gate) Authenticate(ctx context.Context, client *Client, authorization string) (err error) {
+	client.authorization = cmp.Or(authorization, client.authorization)
+	client.Caller, err = g.Auth.Authenticate(ctx, client.authorization)
+	if client.Sees = g.Public; client.Role == auth.Admin || client.Role == auth.Stats {
+		client.Sees = All
+	}
+	return err
+}
+
+// Begin returns a context that carries the client and a Tab for its work, which the caller must Close.
+func (g *Gate) Begin(ctx context.Context, client *Client) (context.Context, *fair.Tab) {
+	return g.Arbiter.Open(With(ctx, client), client.Network, client.Trusted())
+}
+
+// Check refuses a client that is known to have nothing left of its rate limit, so that its request need not be read.
+func (g *Gate) Check(ctx context.Context, client *Client, header http.Header) error {
+	if client.Trusted() {
+		return nil
+	}
+	if decision := g.Limiter.Peek(client.Network, 1); !decision.Allowed {
+		return report(ctx, client, decision, 1, header)
+	}
+	return nil
 }
 
 // Charge takes operations from the client's rate limit. It reports the limit in
@@ -81,32 +124,19 @@ func (g *Gate) Charge(ctx context.Context, client *Client, operations int, heade
 	if client.Trusted() {
 		return nil
 	}
-	return report(g.Limiter.Take(ctx, client.Network, operations), operations, header)
+	return report(ctx, client, g.Limiter.Take(ctx, client.Network, operations), operations, header)
 }
 
-// During is Charge of one operation, with the request's work done meanwhile where that saves a round
-// trip. The work may change nothing but by counting a view. After an error, its result is void.
-func (g *Gate) During(ctx context.Context, client *Client, header http.Header, work func()) error {
-	if client.Trusted() {
-		work()
-		return nil
-	}
-	return report(g.Limiter.During(ctx, client.Network, func(ticket *ratelimit.Ticket) {
-		client.Ticket = ticket
-		work()
-	}), 1, header)
-}
-
-func report(decision ratelimit.Decision, operations int, header http.Header) error {
+func report(ctx context.Context, client *Client, decision ratelimit.Decision, operations int, header http.Header) error {
 	if header != nil {
 		decision.SetHeaders(header)
 	}
-	switch {
-	case decision.Allowed:
+	if decision.Allowed {
 		return nil
-	case operations > decision.Limit:
-		return problem.New(problem.RateLimited, "%d operations in one request are more than the rate limit of %d", operations, decision.Limit)
-	default:
-		return problem.New(problem.RateLimited, "too many requests; try again in %.0f s", math.Ceil(decision.RetryAfter.Seconds()))
 	}
+	client.Limited(ctx)
+	if operations > decision.Limit {
+		return problem.New(problem.RateLimited, "%d operations in one request are more than the rate limit of %d", operations, decision.Limit)
+	}
+	return problem.New(problem.RateLimited, "too many requests; try again in %.0f s", math.Ceil(decision.RetryAfter.Seconds()))
 }

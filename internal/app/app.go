@@ -14,13 +14,14 @@ import (
 	"github.com/viewrank/viewrank/internal/comment"
 	"github.com/viewrank/viewrank/internal/config"
 	"github.com/viewrank/viewrank/internal/database"
+	"github.com/viewrank/viewrank/internal/fair"
 	"github.com/viewrank/viewrank/internal/gateway"
 	"github.com/viewrank/viewrank/internal/ratelimit"
+	"github.com/viewrank/viewrank/internal/redisconn"
 	"github.com/viewrank/viewrank/internal/sale"
 	"github.com/viewrank/viewrank/internal/view"
 	"github.com/viewrank/viewrank/internal/watch"
 	"github.com/viewrank/viewrank/ranking"
-	"github.com/viewrank/viewrank/ranking/redisstore"
 )
 
 // App is a whole server, without its listeners.
@@ -58,7 +59,7 @@ func Open(ctx context.Context, settings config.Settings, env Env) (*App, error) 
 }
 
 func (a *App) openGate(settings config.Settings, env Env) (err error) {
-	a.gate = &access.Gate{}
+	a.gate = &access.Gate{Public: settings.Public, Log: env.Log}
 	if a.gate.Proxies, err = clientip.Parse(settings.TrustedProxies); err != nil {
 		return fmt.Errorf("trusted-proxies: %w", err)
 	}
@@ -68,7 +69,7 @@ func (a *App) openGate(settings config.Settings, env Env) (err error) {
 		}
 	}
 	a.gate.Auth, err = auth.New(a.life, auth.Config{
-		AdminToken: settings.AdminToken, ServerToken: settings.ServerToken,
+		AdminToken: settings.AdminToken, ServerToken: settings.ServerToken, StatsToken: settings.StatsToken,
 		JWTSecret: settings.JWTSecret, JWKSURL: settings.JWKSURL, Issuer: settings.JWTIssuer, Audience: settings.JWTAudience,
 	}, env.Clock, env.Log)
 	return err
@@ -77,12 +78,15 @@ func (a *App) openGate(settings config.Settings, env Env) (err error) {
 func (a *App) assemble(ctx context.Context) (err error) {
 	a.gate.Limiter = ratelimit.New(ratelimit.Config{
 		Limit: a.Settings.RateLimit, Algorithm: a.Settings.RateAlgorithm,
-		Redis: a.Redis, Prefix: redisstore.KeyPrefix(a.Settings.RedisPrefix), Secret: a.site.Secret, Clock: a.Clock, Log: a.Log,
+		Redis: a.Redis, Prefix: a.Settings.RedisPrefix, Secret: a.site.Secret, Clock: a.Clock, Log: a.Log,
+		// With one timeout of its own work, a request then waits the promised 500 ms at most.
+		Patience: redisconn.Timeout(a.Settings.RedisURL) / 5,
 	})
+	a.gate.Arbiter = fair.New(fair.Config{Limiter: a.gate.Limiter, Limit: a.Settings.RateLimit, Reads: a.DB.Readers() / 4, Clock: a.Clock})
 	a.services = graph.Services{
 		Posts:    a.Posts,
 		Counter:  a.Counter,
-		Views:    view.NewService(a.Posts, a.Counter, a.site.Secret, a.metrics),
+		Views:    view.NewService(a.Posts, a.Counter, a.Settings.AddressCap, a.site.Secret, a.metrics),
 		Boards:   board.NewService(a.Posts, a.Counter),
 		Comments: comment.NewService(a.DB, a.Clock),
 		Sales:    sale.NewService(sale.Config{DB: a.DB, Redis: a.Redis, Prefix: a.Prefix(), Clock: a.Clock, Log: a.Log, Metrics: a.metrics}),

@@ -12,6 +12,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"github.com/viewrank/viewrank/internal/fair"
 	"github.com/viewrank/viewrank/internal/gateway"
 	"github.com/viewrank/viewrank/ranking"
 )
@@ -40,6 +41,17 @@ func (a *App) registerMetrics() {
 			}
 			return 0
 		})
+	for lane, length := range map[string]func(fair.Load) int64{
+		"reads": func(l fair.Load) int64 { return l.Reads }, "operations": func(l fair.Load) int64 { return l.Runs },
+	} {
+		factory.NewGaugeFunc(prometheus.GaugeOpts{
+			Name: "viewrank_costly_work", Help: "Costly reads and large operations that run or wait for a turn.", ConstLabels: prometheus.Labels{"lane": lane},
+		}, func() float64 { return float64(length(a.gate.Arbiter.Load())) })
+	}
+	factory.NewGaugeFunc(prometheus.GaugeOpts{Name: "viewrank_held_bytes", Help: "Bytes of large requests and answers in flight."},
+		func() float64 { return float64(a.gate.Arbiter.Load().Bytes) })
+	counter("viewrank_redis_failed_reads_total", "Reads that SQL answered because Redis could not.",
+		func(s ranking.Stats) int64 { return s.FailedReads })
 	counter("viewrank_redis_resets_total", "Losses of Redis that this server noticed.",
 		func(s ranking.Stats) int64 { return s.Resets })
 	counter("viewrank_board_rebuilds_total", "Loads of the boards from SQL by this server.",

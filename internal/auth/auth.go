@@ -25,6 +25,7 @@ const (
 	Anonymous Role = iota
 	Reader
 	Server
+	Stats
 	Admin
 )
 
@@ -54,8 +55,8 @@ func (d digest) equal(other digest) bool { return subtle.ConstantTimeCompare(d[:
 
 // Authenticator checks Authorization headers. It is safe for concurrent use.
 type Authenticator struct {
-	admin, server digest   // an unset token is the empty one, which no header can carry
-	readers       *readers // nil where readers cannot sign in
+	admin, server, stats digest   // an unset token is the empty one, which no header can carry
+	readers              *readers // nil where readers cannot sign in
 }
 
 // New checks the settings and returns an Authenticator. It does not wait for
@@ -64,7 +65,7 @@ func New(ctx context.Context, config Config, clock clockwork.Clock, log *slog.Lo
 	if err := config.validate(); err != nil {
 		return nil, err
 	}
-	a := &Authenticator{admin: digestOf(config.AdminToken), server: digestOf(config.ServerToken)}
+	a := &Authenticator{admin: digestOf(config.AdminToken), server: digestOf(config.ServerToken), stats: digestOf(config.StatsToken)}
 	if config.JWTSecret != "" || config.JWKSURL != "" {
 		a.readers = newReaders(ctx, config, clock, log)
 	}
@@ -91,6 +92,8 @@ func (a *Authenticator) Authenticate(ctx context.Context, header string) (Caller
 		return Caller{Role: Admin}, nil
 	case d.equal(a.server):
 		return Caller{Role: Server}, nil
+	case d.equal(a.stats):
+		return Caller{Role: Stats}, nil
 	case a.readers != nil:
 		return a.readers.authenticate(ctx, token, d)
 	default:

@@ -15,18 +15,20 @@ const (
 
 // Config holds the settings. An empty one turns its way of signing in off.
 type Config struct {
-	AdminToken, ServerToken string
-	JWTSecret, JWKSURL      string
-	Issuer, Audience        string
+	AdminToken, ServerToken, StatsToken string
+	JWTSecret, JWKSURL                  string
+	Issuer, Audience                    string
 }
 
 func (c Config) validate() error {
-	if err := errors.Join(checkToken("admin-token", c.AdminToken), checkToken("server-token", c.ServerToken)); err != nil {
+	if err := errors.Join(checkToken("admin-token", c.AdminToken), checkToken("server-token", c.ServerToken), checkToken("stats-token", c.StatsToken)); err != nil {
 		return err
 	}
 	switch {
 	case c.ServerToken != "" && c.ServerToken == c.AdminToken:
 		return errors.New("server-token must differ from admin-token")
+	case c.StatsToken != "" && (c.StatsToken == c.AdminToken || c.StatsToken == c.ServerToken):
+		return errors.New("stats-token must differ from admin-token and server-token")
 	case c.JWTSecret != "" && c.JWKSURL != "":
 		return errors.New("set either jwt-secret or jwks-url, not both")
 	case c.JWTSecret != "":
@@ -55,8 +57,8 @@ func (c Config) checkSecret() error {
 	switch {
 	case len(c.JWTSecret) < minSecretBytes:
 		return fmt.Errorf("jwt-secret must be at least %d bytes long", minSecretBytes)
-	case c.JWTSecret == c.AdminToken || c.JWTSecret == c.ServerToken:
-		return errors.New("jwt-secret must differ from admin-token and server-token")
+	case c.JWTSecret == c.AdminToken || c.JWTSecret == c.ServerToken || c.JWTSecret == c.StatsToken:
+		return errors.New("jwt-secret must differ from admin-token, server-token and stats-token")
 	}
 	return nil
 }

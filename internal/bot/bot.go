@@ -68,8 +68,12 @@ func (f *Filter) Agent(userAgent string) bool {
 	return isBot
 }
 
-// Prefetch reports whether a browser sent the request ahead of its reader, who may never see the page.
-func Prefetch(h http.Header) bool {
+// Headers reports a request that says that no reader is behind it: a browser sent it ahead of its
+// reader, who may never see the page, or an agent has signed it, as Web Bot Auth has it.
+func Headers(h http.Header) bool {
+	if len(h["Signature-Agent"]) > 0 {
+		return true
+	}
 	for _, name := range [...]string{"Sec-Purpose", "Purpose", "X-Purpose", "X-Moz"} {
 		for _, value := range h[name] {
 			value = strings.ToLower(value)

@@ -68,12 +68,24 @@ func TestMarkersDecideOnceTheListBudgetIsSpent(t *testing.T) {
 	assert.True(t, f.Agent(listedOnly), "a guess is not remembered")
 }
 
-func TestPrefetch(t *testing.T) {
+func TestAssistantsFetchersAreKnownByTheirBareNames(t *testing.T) {
 	t.Parallel()
-	for name, value := range map[string]string{"Sec-Purpose": "prefetch;prerender", "Purpose": "Prefetch", "X-Purpose": "preview", "X-Moz": "prefetch"} {
-		assert.True(t, Prefetch(http.Header{name: {value}}), name)
+	f := New()
+	f.listBudget = rate.NewLimiter(0, 0)
+	for _, name := range []string{"ChatGPT-User", "Claude-User", "Perplexity-User", "MistralAI-User", "meta-externalfetcher", "Google-Agent", "Gemini-Deep-Research"} {
+		for _, agent := range []string{name, name + "/1.0", chrome + " " + name, "node " + name} {
+			assert.True(t, f.Agent(agent), agent)
+		}
 	}
-	assert.False(t, Prefetch(http.Header{"Purpose": {"reading"}, "Referer": {"/prefetch"}}))
+	assert.False(t, f.Agent("ChatGPT/1.2025 CFNetwork/1568 Darwin/24.0.0"), "a person in the app")
+}
+
+func TestHeaders(t *testing.T) {
+	t.Parallel()
+	for name, value := range map[string]string{"Sec-Purpose": "prefetch;prerender", "Purpose": "Prefetch", "X-Purpose": "preview", "X-Moz": "prefetch", "Signature-Agent": `"https://agent.example"`} {
+		assert.True(t, Headers(http.Header{name: {value}}), name)
+	}
+	assert.False(t, Headers(http.Header{"Purpose": {"reading"}, "Referer": {"/prefetch"}}))
 }
 
 func FuzzJudge(f *testing.F) {

@@ -6,7 +6,9 @@ const (
 	crawlerMarks = "bot|crawl|spider|scraper|slurp|headless|lighthouse|externalhit|externalagent|" +
 		"+http|(http://|(https://|; http://|; https://|mailto:|[at]|(at)|" +
 		"linkpresentation|synthetic|playwright|puppeteer|selenium|phantomjs|" +
-		"^whatsapp/|^bluesky/|^mastodon/|(mastodon/|^mattermost|-user/|googleother|google-inspectiontool"
+		"^whatsapp/|^bluesky/|^mastodon/|(mastodon/|^mattermost|-user/|googleother|google-inspectiontool|" +
+		"chatgpt-user|claude-user|claude-web|perplexity-user|mistralai-user|amzn-user|manus-user|kimi-user|externalfetcher|" +
+		"google-agent|googleagent|gemini-deep-research|google-notebooklm"
 
 	// harmlessMarks hold one of the other marks by chance: phones, apps, and add-ons that leave their address.
 	harmlessMarks = "cubot|idbot|abbot|talbot|botim|bott|botan|botsw|buzzfeed|newsfeed|feedback|tuscan|" +

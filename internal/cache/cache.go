@@ -9,8 +9,8 @@
 // after that it is served while it is refreshed in the background. Past both
 // it is served only while loads fail.
 //
-// A process loads a key once however many callers want it, and never runs more
-// than Parallel loads. A failure of Redis only skips that tier.
+// A process loads a key once however many callers want it. A failure of Redis
+// only skips that tier.
 package cache
 
 import (
@@ -58,9 +58,9 @@ type Config[K comparable, V any] struct {
 	Key func(K) string
 	// Load reads distinct keys from the source. One left out is cached as the zero V.
 	Load func(ctx context.Context, keys []K) (map[K]V, error)
-	// Parallel bounds the Loads in flight. At 1, the default, callers share
-	// Loads. Above it each has its own, so a slow one holds up no other.
-	Parallel int
+	// Costly gives each caller a Load of its own, which waits for a turn from
+	// package fair. Otherwise callers share Loads, which run one at a time.
+	Costly bool
 }
 
 // Cache is safe for concurrent use. Its values are shared: do not change them.
@@ -78,7 +78,7 @@ type Cache[K comparable, V any] struct {
 	mu         sync.Mutex
 	flights    map[K]*flight[K, V] // by key, queued or running
 	queue      []*flight[K, V]
-	workers    int
+	working    bool           // on the queue
 	staleKeys  map[K]struct{} // wait for the next round of refreshes
 	refreshing bool
 	closed     bool
@@ -97,7 +97,6 @@ func New[K comparable, V any](env Env, cfg Config[K, V]) *Cache[K, V] {
 	if cfg.TTL <= 0 || cfg.MaxBytes <= 0 {
 		panic("cache " + cfg.Name + ": TTL and MaxBytes must be positive")
 	}
-	cfg.Parallel = max(cfg.Parallel, 1)
 	requests := func(result string) prometheus.Counter {
 		return promauto.With(env.Metrics).NewCounter(prometheus.CounterOpts{
 			Name:        "viewrank_cache_requests_total",
@@ -163,7 +162,7 @@ func (c *Cache[K, V]) read(ctx context.Context, keys []K, values []V) error {
 		}
 	}
 	c.fromMemory.Add(float64(len(keys) - len(misses)))
-	c.refresh(stale)
+	c.refresh(ctx, stale)
 	if len(misses) == 0 {
 		return nil
 	}

@@ -88,13 +88,13 @@ func open[K comparable, V any](t *testing.T, env Env, cfg Config[K, V]) *Cache[K
 }
 
 // simulate runs test on a cache without Redis, where sleeping moves a fake clock.
-func simulate(t *testing.T, parallel int, test func(*testing.T, *Cache[int, int], *source)) {
+func simulate(t *testing.T, costly bool, test func(*testing.T, *Cache[int, int], *source)) {
 	t.Helper()
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
 		s := &source{}
 		cfg := s.config()
-		cfg.Parallel = parallel
+		cfg.Costly = costly
 		test(t, open(t, localEnv(), cfg), s)
 	})
 }
@@ -129,7 +129,7 @@ func TestTTLIsMandatory(t *testing.T) {
 }
 
 func TestValuesAndAbsencesAreLoadedOnce(t *testing.T) {
-	simulate(t, 1, func(t *testing.T, c *Cache[int, int], s *source) {
+	simulate(t, false, func(t *testing.T, c *Cache[int, int], s *source) {
 		for range 2 {
 			assert.Equal(t, []int{3, 0, 1, 3}, getMany(t, c, []int{3, -7, 1, 3}))
 		}
@@ -150,7 +150,7 @@ func TestHitsAllocateNothing(t *testing.T) {
 }
 
 func TestTTLIsJitteredDownwards(t *testing.T) {
-	simulate(t, 1, func(t *testing.T, c *Cache[int, int], s *source) {
+	simulate(t, false, func(t *testing.T, c *Cache[int, int], s *source) {
 		keys := upTo(400)
 		reloadedAfter := func(d time.Duration) int {
 			time.Sleep(d)
@@ -166,9 +166,9 @@ func TestTTLIsJitteredDownwards(t *testing.T) {
 }
 
 func TestStaleIsServedDuringOneRefresh(t *testing.T) {
-	for _, parallel := range []int{1, 4} {
-		t.Run(strconv.Itoa(parallel), func(t *testing.T) {
-			simulate(t, parallel, func(t *testing.T, c *Cache[int, int], s *source) {
+	for _, costly := range []bool{false, true} {
+		t.Run(strconv.FormatBool(costly), func(t *testing.T) {
+			simulate(t, costly, func(t *testing.T, c *Cache[int, int], s *source) {
 				expect(t, c, 1, 1)
 				time.Sleep(ttl)
 				release := s.hold(10)
@@ -186,7 +186,7 @@ func TestStaleIsServedDuringOneRefresh(t *testing.T) {
 }
 
 func TestAgeCountsFromTheStartOfTheLoad(t *testing.T) {
-	simulate(t, 1, func(t *testing.T, c *Cache[int, int], s *source) {
+	simulate(t, false, func(t *testing.T, c *Cache[int, int], s *source) {
 		s.set(0, func(context.Context, []int) error { time.Sleep(9 * time.Second); return nil })
 		getMany(t, c, upTo(100))
 		s.set(1000, nil)
@@ -196,7 +196,7 @@ func TestAgeCountsFromTheStartOfTheLoad(t *testing.T) {
 }
 
 func TestRefreshesAreBatched(t *testing.T) {
-	simulate(t, 1, func(t *testing.T, c *Cache[int, int], s *source) {
+	simulate(t, false, func(t *testing.T, c *Cache[int, int], s *source) {
 		keys := upTo(4000)
 		getMany(t, c, keys)
 		require.Len(t, s.calls(), len(keys)/maxBatch)
@@ -213,7 +213,7 @@ func TestRefreshesAreBatched(t *testing.T) {
 }
 
 func TestOutageServesOldValuesWithoutWaiting(t *testing.T) {
-	simulate(t, 1, func(t *testing.T, c *Cache[int, int], s *source) {
+	simulate(t, false, func(t *testing.T, c *Cache[int, int], s *source) {
 		getMany(t, c, upTo(60))
 		time.Sleep(ttl + stale)
 		s.set(100, func(ctx context.Context, _ []int) error { <-ctx.Done(); return ctx.Err() })
@@ -235,7 +235,7 @@ func TestOutageServesOldValuesWithoutWaiting(t *testing.T) {
 }
 
 func TestFailuresAreNotCached(t *testing.T) {
-	simulate(t, 1, func(t *testing.T, c *Cache[int, int], s *source) {
+	simulate(t, false, func(t *testing.T, c *Cache[int, int], s *source) {
 		s.set(0, func(context.Context, []int) error { return errDown })
 		_, err := c.Get(t.Context(), 1)
 		require.ErrorIs(t, err, errDown)
@@ -248,7 +248,7 @@ func TestFailuresAreNotCached(t *testing.T) {
 }
 
 func TestConcurrentMissesShareLoads(t *testing.T) {
-	simulate(t, 1, func(t *testing.T, c *Cache[int, int], s *source) {
+	simulate(t, false, func(t *testing.T, c *Cache[int, int], s *source) {
 		release := s.hold(0)
 		ctx, cancel := context.WithCancel(t.Context())
 		var readers sync.WaitGroup
@@ -273,8 +273,8 @@ func TestConcurrentMissesShareLoads(t *testing.T) {
 	})
 }
 
-func TestParallelLoadsAreApartAndBounded(t *testing.T) {
-	simulate(t, 2, func(t *testing.T, c *Cache[int, int], s *source) {
+func TestCostlyLoadsWaitForNoOther(t *testing.T) {
+	simulate(t, true, func(t *testing.T, c *Cache[int, int], s *source) {
 		release := s.hold(0)
 		var readers sync.WaitGroup
 		read := func(keys ...int) {
@@ -287,12 +287,12 @@ func TestParallelLoadsAreApartAndBounded(t *testing.T) {
 		releaseOthers := s.hold(0)
 		read(4)
 		read(5)
-		read(6)
-		assert.Len(t, s.calls(), 3)
+		read(5)
+		assert.Len(t, s.calls(), 4)
 		release()
 		releaseOthers()
 		readers.Wait()
-		assert.ElementsMatch(t, [][]int{{1, 2}, {3}, {4}, {5}, {6}}, s.calls())
+		assert.ElementsMatch(t, [][]int{{1, 2}, {3}, {4}, {5}}, s.calls())
 	})
 }
 

@@ -11,6 +11,8 @@ import (
 	"unsafe"
 
 	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/viewrank/viewrank/internal/fair"
 )
 
 const (
@@ -48,17 +50,9 @@ type miss[K comparable, V any] struct {
 
 // await fills in the values that memory could not answer.
 func (c *Cache[K, V]) await(ctx context.Context, misses []miss[K, V], values []V) error {
-	c.mu.Lock()
-	if c.closed {
-		c.mu.Unlock()
-		return errClosed
+	if err := c.board(ctx, misses); err != nil {
+		return err
 	}
-	var own *flight[K, V]
-	for i := range misses {
-		misses[i].flight = c.join(misses[i].key, &own)
-	}
-	c.mu.Unlock()
-
 	var stale []K
 	for _, m := range misses {
 		select {
@@ -79,35 +73,83 @@ func (c *Cache[K, V]) await(ctx context.Context, misses []miss[K, V], values []V
 			stale = append(stale, m.key)
 		}
 	}
-	c.refresh(stale)
+	c.refresh(ctx, stale)
 	return nil
 }
 
-// join returns the flight that fetches key, queueing it if there is none. own
-// is the flight that this caller last added to. The caller holds c.mu.
-func (c *Cache[K, V]) join(key K, own **flight[K, V]) *flight[K, V] {
+// board gives each miss its flight. A costly flight starts only once its caller has
+// its turn, so nobody who joins it waits in another address's queue.
+func (c *Cache[K, V]) board(ctx context.Context, misses []miss[K, V]) error {
+	leave := func() {}
+	if c.cfg.Costly {
+		if c.joinRunning(misses) {
+			return nil
+		}
+		var err error
+		if leave, err = fair.Read(ctx); err != nil {
+			return err
+		}
+	}
+	c.mu.Lock()
+	if c.closed {
+		c.mu.Unlock()
+		leave()
+		return errClosed
+	}
+	defer c.mu.Unlock()
+	for i := range misses {
+		misses[i].flight = c.join(misses[i].key)
+	}
+	if !c.cfg.Costly {
+		c.startWork()
+		return nil
+	}
+	own := c.queue
+	c.queue = nil
+	c.goroutines.Go(func() {
+		defer leave()
+		for _, f := range own {
+			c.run(f)
+		}
+	})
+	return nil
+}
+
+// joinRunning reports whether every miss has found a flight.
+func (c *Cache[K, V]) joinRunning(misses []miss[K, V]) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for i := range misses {
+		if misses[i].flight = c.flights[misses[i].key]; misses[i].flight == nil {
+			return false
+		}
+	}
+	return true
+}
+
+// join returns the flight that fetches key, queueing it if there is none. The caller holds c.mu.
+func (c *Cache[K, V]) join(key K) *flight[K, V] {
 	if f, ok := c.flights[key]; ok {
 		return f
 	}
-	f := *own
-	if c.cfg.Parallel == 1 && len(c.queue) > 0 {
-		f = c.queue[len(c.queue)-1]
-	}
-	if f == nil || len(f.keys) == maxBatch {
-		f = &flight[K, V]{
+	if len(c.queue) == 0 || len(c.queue[len(c.queue)-1].keys) == maxBatch {
+		c.queue = append(c.queue, &flight[K, V]{
 			deadline:    time.Now().Add(loadTimeout),
 			redisFaults: c.redisFaults.Load(),
 			done:        make(chan struct{}),
-		}
-		c.queue = append(c.queue, f)
-		if c.workers < c.cfg.Parallel {
-			c.workers++
-			c.goroutines.Go(c.work)
-		}
+		})
 	}
-	f.keys = append(f.keys, key)
-	c.flights[key], *own = f, f
+	f := c.queue[len(c.queue)-1]
+	f.keys, c.flights[key] = append(f.keys, key), f
 	return f
+}
+
+// startWork sees to it that the queue is run. The caller holds c.mu.
+func (c *Cache[K, V]) startWork() {
+	if !c.working && len(c.queue) > 0 {
+		c.working = true
+		c.goroutines.Go(c.work)
+	}
 }
 
 // work runs flights until none is queued.
@@ -116,7 +158,7 @@ func (c *Cache[K, V]) work() {
 		runtime.Gosched() // lets callers that are ready to run join the flight
 		c.mu.Lock()
 		if len(c.queue) == 0 {
-			c.workers--
+			c.working = false
 			c.mu.Unlock()
 			return
 		}

@@ -1,9 +1,12 @@
 package cache
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"time"
+
+	"github.com/viewrank/viewrank/internal/fair"
 )
 
 const (
@@ -22,8 +25,8 @@ func (e *entry[V]) claimRefresh(now time.Duration) bool {
 	return int64(now) >= next && e.nextRefresh.CompareAndSwap(next, int64(now+refreshRetry))
 }
 
-// refresh has keys fetched again in the background.
-func (c *Cache[K, V]) refresh(keys []K) {
+// refresh has keys fetched again in the background. A costly load is its caller's to pay for.
+func (c *Cache[K, V]) refresh(ctx context.Context, keys []K) {
 	if len(keys) == 0 {
 		return
 	}
@@ -32,8 +35,18 @@ func (c *Cache[K, V]) refresh(keys []K) {
 	if c.closed {
 		return
 	}
-	if c.cfg.Parallel > 1 {
-		c.joinAll(keys)
+	if c.cfg.Costly {
+		misses := make([]miss[K, V], len(keys))
+		for i, key := range keys {
+			misses[i].key = key
+		}
+		c.goroutines.Go(func() {
+			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), refreshRetry)
+			defer cancel()
+			ctx, tab := fair.From(ctx).Next(ctx)
+			defer tab.Close()
+			_ = c.board(ctx, misses) // If this caller gets no turn, the next one asks again.
+		})
 		return
 	}
 	for _, key := range keys {
@@ -75,9 +88,9 @@ func (c *Cache[K, V]) takeStale() []K {
 
 // joinAll returns the flight of the last key. The caller holds c.mu.
 func (c *Cache[K, V]) joinAll(keys []K) (last *flight[K, V]) {
-	var own *flight[K, V]
 	for _, key := range keys {
-		last = c.join(key, &own)
+		last = c.join(key)
 	}
+	c.startWork()
 	return last
 }

@@ -21,6 +21,12 @@ var private = []string{
 	"::1", "fc00::/7", "fe80::/10",
 }
 
+var privateRanges, _ = Parse(private) // They are valid.
+
+// workers is where Cloudflare says that a request came from if anyone's Worker sent it. A Worker writes
+// what it likes into the header, so this address is trusted only if it is named, and never as part of a range.
+var workers = netip.MustParseAddr("2a06:98c0:3600::103")
+
 // maxHops bounds the work on a header that lists nothing but trusted addresses.
 const maxHops = 32
 
@@ -66,13 +72,14 @@ func Parse(trusted []string) (*Resolver, error) {
 // Address returns the rightmost untrusted address of the chain that ends in
 // the peer. Where the chain runs out or turns unreadable first, it returns the
 // last proxy. It is the zero Addr only if the peer has no IP address.
-func (r *Resolver) Address(request *http.Request) netip.Addr {
-	client := parseHop(request.RemoteAddr)
+// forwarding says that the address claims to speak for another, and was not believed.
+func (r *Resolver) Address(request *http.Request) (client netip.Addr, forwarding bool) {
+	client = Read(request.RemoteAddr)
 	hops := 0
 	for _, line := range slices.Backward(request.Header["X-Forwarded-For"]) {
 		for line != "" {
 			if hops++; hops > maxHops || !r.trusts(client) {
-				return client
+				return client, hops <= maxHops
 			}
 			comma := strings.LastIndexByte(line, ',')
 			hop := strings.TrimSpace(line[comma+1:])
@@ -80,30 +87,38 @@ func (r *Resolver) Address(request *http.Request) netip.Addr {
 			if hop == "" {
 				continue
 			}
-			addr := parseHop(hop)
+			addr := Read(hop)
 			if !addr.IsValid() {
-				return client
+				return client, false
 			}
 			client = addr
 		}
 	}
-	return client
+	return client, false
 }
 
 // Network returns what one subscriber controls: an IPv4 address, or an IPv6 /64.
-func Network(addr netip.Addr) netip.Addr {
+func Network(addr netip.Addr) netip.Addr { return masked(addr, 64) }
+
+// Site returns the most that one customer is given: an IPv4 address, or an IPv6 /48.
+func Site(addr netip.Addr) netip.Addr { return masked(addr, 48) }
+
+func masked(addr netip.Addr, bits int) netip.Addr {
 	if addr = addr.Unmap(); addr.Is6() {
-		return netip.PrefixFrom(addr, 64).Masked().Addr()
+		return netip.PrefixFrom(addr, bits).Masked().Addr()
 	}
 	return addr
 }
+
+// Public reports an address that is routed on the internet.
+func Public(addr netip.Addr) bool { return addr.IsValid() && !privateRanges.trusts(addr) }
 
 func (r *Resolver) trusts(addr netip.Addr) bool {
 	prefixes := r.v6
 	if addr.Is4() {
 		prefixes = r.v4
 	}
-	return slices.ContainsFunc(prefixes, func(p netip.Prefix) bool { return p.Contains(addr) })
+	return slices.ContainsFunc(prefixes, func(p netip.Prefix) bool { return p.Contains(addr) && (addr != workers || p.IsSingleIP()) })
 }
 
 // parseRange returns an invalid prefix for text that is neither a range nor an address.
@@ -118,8 +133,8 @@ func parseRange(text string) netip.Prefix {
 	return prefix
 }
 
-// parseHop reads an address with or without brackets and a port. It returns the zero Addr for anything else.
-func parseHop(text string) netip.Addr {
+// Read reads an address with or without brackets and a port. It returns the zero Addr for anything else.
+func Read(text string) netip.Addr {
 	if rest, ok := strings.CutPrefix(text, "["); ok {
 		text, _, _ = strings.Cut(rest, "]")
 	} else if host, port, _ := strings.Cut(text, ":"); !strings.Contains(port, ":") {

@@ -23,6 +23,11 @@ func request(peer string, lines ...string) *http.Request {
 	return &http.Request{RemoteAddr: peer, Header: http.Header{"X-Forwarded-For": lines}}
 }
 
+func addressOf(r *Resolver, request *http.Request) netip.Addr {
+	address, _ := r.Address(request)
+	return address
+}
+
 func TestAddress(t *testing.T) {
 	t.Parallel()
 	const nginx, reader = "127.0.0.1:4000", "203.0.113.7"
@@ -35,6 +40,8 @@ func TestAddress(t *testing.T) {
 		"nginx":                   {defaults, request(nginx, reader), reader},
 		"Cloudflare and nginx":    {defaults, request(nginx, reader+", 172.64.0.9"), reader},
 		"Cloudflare over IPv6":    {defaults, request("[2606:4700::1]:1", "2001:db8::7"), "2001:db8::7"},
+		"anyone's Worker":         {defaults, request("172.64.0.9:1", "10.0.0.1, 2a06:98c0:3600::103"), "2a06:98c0:3600::103"},
+		"the site's own Worker":   {defaults + ",2a06:98c0:3600::103", request("172.64.0.9:1", reader+", 2a06:98c0:3600::103"), reader},
 		"untrusted peer":          {defaults, request(reader+":1", "198.51.100.1"), reader},
 		"extra on the left":       {defaults, request(nginx, "198.51.100.1, 10.0.0.1, "+reader), reader},
 		"several lines":           {defaults, request(nginx, "198.51.100.1", reader+",", "", "10.0.0.2"), reader},
@@ -50,7 +57,7 @@ func TestAddress(t *testing.T) {
 		"IPv4-mapped range":       {"::ffff:192.0.2.0/120", request("192.0.2.1:1", reader), reader},
 		"private is not implicit": {"cloudflare", request(nginx, reader), "127.0.0.1"},
 	} {
-		assert.Equal(t, c.want, resolver(t, c.trusted).Address(c.request).String(), name)
+		assert.Equal(t, c.want, addressOf(resolver(t, c.trusted), c.request).String(), name)
 	}
 }
 
@@ -80,9 +87,9 @@ func FuzzAddress(f *testing.F) {
 	r := resolver(f, defaults)
 	f.Add("[::1]:80, 10.0.0.1,,x")
 	f.Fuzz(func(t *testing.T, forged string) {
-		require.True(t, r.Address(request("10.0.0.1:1", forged)).IsValid())
-		require.Equal(t, "203.0.113.7", r.Address(request("10.0.0.1:1", forged+", 203.0.113.7")).String())
-		require.Equal(t, "203.0.113.7", r.Address(request("203.0.113.7:1", forged)).String())
+		require.True(t, addressOf(r, request("10.0.0.1:1", forged)).IsValid())
+		require.Equal(t, "203.0.113.7", addressOf(r, request("10.0.0.1:1", forged+", 203.0.113.7")).String())
+		require.Equal(t, "203.0.113.7", addressOf(r, request("203.0.113.7:1", forged)).String())
 	})
 }
 
@@ -102,6 +109,6 @@ func FuzzParse(f *testing.F) {
 func BenchmarkAddress(b *testing.B) {
 	r, req := resolver(b, defaults), request("127.0.0.1:4000", "203.0.113.7, 172.64.0.9")
 	for b.Loop() {
-		Network(r.Address(req))
+		Network(addressOf(r, req))
 	}
 }

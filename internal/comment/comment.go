@@ -4,8 +4,6 @@ package comment
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -32,9 +30,11 @@ const unnamed = "Reader"
 // Comment is a reader's comment on a post.
 type Comment struct {
 	ID        int64
-	Body      string
 	Author    *post.User
 	CreatedAt time.Time
+
+	body string // of a new comment
+	list *list  // of a listed one, whose body is read only if it is asked for
 }
 
 // Cursor returns the value of "after" that continues the list behind this comment.
@@ -71,7 +71,7 @@ func (s *Service) Add(ctx context.Context, reader auth.Caller, postID int64, bod
 	if err != nil {
 		return nil, err
 	}
-	return &Comment{row.ID, body, author, now}, nil
+	return &Comment{ID: row.ID, Author: author, CreatedAt: now, body: body}, nil
 }
 
 // writer returns the reader's user. Its name follows the token's, unless it is
@@ -121,66 +121,4 @@ func (s *Service) Delete(ctx context.Context, caller auth.Caller, id int64) erro
 		return problem.New(problem.NotFound, "there is no comment %d", id)
 	}
 	return err
-}
-
-// Page is a part of one post's comments.
-type Page struct {
-	Comments []*Comment
-	More     bool
-}
-
-// List returns, for each post, up to first comments after the cursor, oldest first. It takes one statement.
-func (s *Service) List(ctx context.Context, posts []int64, first int, after *string) ([]Page, error) {
-	if err := page.CheckSize("first", first); err != nil {
-		return nil, err
-	}
-	var start int64
-	if after != nil {
-		if err := page.ReadCursor(*after, &start); err != nil {
-			return nil, err
-		}
-	}
-	byPost := make(map[int64][]*Comment, len(posts))
-	var (
-		c      Comment
-		author post.User
-		postID int64
-	)
-	// Each part reads only the index entries that it returns. A list has at most 1,000 posts.
-	var groups []string
-	for chunk := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(posts))), 100) { // SQLite allows 500 parts in a UNION
-		parts := make([]string, len(chunk))
-		for i, id := range chunk {
-			parts[i] = fmt.Sprintf("SELECT id FROM (SELECT id FROM comments WHERE post_id = %d AND id > %d ORDER BY id LIMIT %d) one", id, start, first+1)
-		}
-		groups = append(groups, "SELECT id FROM ("+strings.Join(parts, " UNION ALL ")+") many")
-	}
-	query := "SELECT c.post_id, c.id, c.body, c.created_at, COALESCE(u.id, 0), COALESCE(u.name, '') FROM (" + strings.Join(groups, " UNION ALL ") +
-		") wanted JOIN comments c ON c.id = wanted.id LEFT JOIN users u ON u.id = c.author_id ORDER BY c.id"
-	err := database.Each(ctx, s.db.Read, query, func() {
-		if c.Author = nil; author.ID != 0 {
-			c.Author = new(author)
-		}
-		byPost[postID] = append(byPost[postID], new(c))
-	}, &postID, &c.ID, &c.Body, &c.CreatedAt, &author.ID, &author.Name)
-	pages := make([]Page, len(posts))
-	for i, id := range posts {
-		comments := byPost[id]
-		pages[i] = Page{comments[:min(first, len(comments))], len(comments) > first}
-	}
-	return pages, err
-}
-
-// Totals counts each post's comments.
-func (s *Service) Totals(ctx context.Context, posts []int64) ([]int, error) {
-	byPost := make(map[int64]int, len(posts))
-	var postID int64
-	var total int
-	err := database.Each(ctx, s.db.Read, "SELECT post_id, COUNT(*) FROM comments WHERE post_id IN ("+database.List(posts)+") GROUP BY post_id",
-		func() { byPost[postID] = total }, &postID, &total)
-	totals := make([]int, len(posts))
-	for i, id := range posts {
-		totals[i] = byPost[id]
-	}
-	return totals, err
 }

@@ -13,7 +13,9 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/viewrank/viewrank/internal/access"
 	"github.com/viewrank/viewrank/internal/ratelimit"
+	"github.com/viewrank/viewrank/internal/viewcap"
 )
 
 // Settings configures a server, and every command that works on its stores.
@@ -36,14 +38,17 @@ type Settings struct {
 	Timezone             Zone          `default:"UTC" group:"Counting" help:"IANA zone in which days, weeks, months and years are cut."`
 	AcceptTimezoneChange bool          `group:"Counting" help:"Start even though stored views were dated in another zone."`
 	DedupeWindow         time.Duration `default:"30m" group:"Counting" help:"A visitor counts once per post in this time. 0 counts every view."`
+	AddressCap           viewcap.Cap   `default:"50" group:"Counting" help:"Views that one public address adds to one post in a day, or a twentieth of its day if that is more. off counts them all."`
 	TrendingHalfLife     time.Duration `default:"6h" group:"Counting" help:"Time in which a view's weight in trending halves."`
 
+	Public         access.Figures      `default:"counts" group:"Access" help:"What needs no token: ranks (no numbers), counts (and current boards), or all (also histories and the dashboard)."`
 	RateLimit      ratelimit.Limit     `default:"600/1m" group:"Access" help:"Operations per client address, or off."`
 	RateAlgorithm  ratelimit.Algorithm `default:"token-bucket" group:"Access" help:"token-bucket, sliding-window or fixed-window."`
 	TrustedProxies []string            `default:"private,cloudflare" group:"Access" help:"Who may set X-Forwarded-For: private, cloudflare, ranges, or none."`
 	CORSOrigins    []string            `default:"*" group:"Access" name:"cors-origins" help:"Origins whose pages may call the API."`
 	AdminToken     string              `group:"Access" placeholder:"TOKEN" help:"Bearer token for edits. Generated into data-dir by default."`
 	ServerToken    string              `group:"Access" placeholder:"TOKEN" help:"Bearer token for a web tier that calls recordViews."`
+	StatsToken     string              `group:"Access" placeholder:"TOKEN" help:"Bearer token that reads every figure and edits nothing."`
 	JWTSecret      string              `group:"Access" placeholder:"SECRET" help:"Verifies readers' HS256 tokens."`
 	JWKSURL        string              `group:"Access" name:"jwks-url" placeholder:"URL" help:"Publishes the keys that verify readers' tokens."`
 	JWTIssuer      string              `group:"Access" placeholder:"ISS" help:"Required iss of readers' tokens. Needed with jwks-url."`
@@ -104,7 +109,7 @@ func (s *Settings) Effective() Settings {
 	effective := *s
 	if s.Demo {
 		effective.DataDir, effective.DatabaseURL, effective.RedisURL = filepath.Join(s.DataDir, "demo"), "", ""
-		effective.AcceptTimezoneChange, effective.WatchBinlog = true, false
+		effective.AcceptTimezoneChange, effective.WatchBinlog, effective.Public = true, false, access.All
 	}
 	return effective
 }

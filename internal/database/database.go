@@ -62,6 +62,9 @@ func newDB(dialect string, read, write *sql.DB) *DB {
 	}
 }
 
+// Readers returns how many reads can run at once.
+func (db *DB) Readers() int { return db.read.Stats().MaxOpenConnections }
+
 // Close closes every connection.
 func (db *DB) Close() error {
 	if db.disk != nil {

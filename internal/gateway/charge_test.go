@@ -50,9 +50,10 @@ func TestEveryOperationIsCharged(t *testing.T) {
 	}
 }
 
+// Under 32, a limit has no part that a server may allow by itself.
 func TestALimitUsedUpOnOneServerHoldsOnAnother(t *testing.T) {
 	t.Parallel()
-	s := viewranktest.New(t, viewranktest.Flags("--rate-limit=64/1m", "--dedupe-window=0"))
+	s := viewranktest.New(t, viewranktest.Flags("--rate-limit=30/1m", "--dedupe-window=0"))
 	id, peer := s.CreatePost("A"), s.Peer(t)
 	requests := map[string]func(http.Header) *http.Request{
 		"query": func(h http.Header) *http.Request { return post(t, peer, h, body("{ post(id: 1) { title } }")) },
@@ -74,9 +75,8 @@ func TestALimitUsedUpOnOneServerHoldsOnAnother(t *testing.T) {
 		},
 	}
 	for name := range requests {
-		s.Visitor(name).Must("mutation {"+numbered(64, "v#: recordView(postId: 9) { status }")+"}", nil, nil)
+		s.Visitor(name).Must("mutation {"+numbered(30, "v#: recordView(postId: 9) { status }")+"}", nil, nil)
 	}
-	// They are sent at once, so that refused views share calls with allowed ones.
 	var wg sync.WaitGroup
 	for name, request := range requests {
 		for visitor, want := range map[string]int{name: http.StatusTooManyRequests, "another " + name: http.StatusOK} {
@@ -84,7 +84,7 @@ func TestALimitUsedUpOnOneServerHoldsOnAnother(t *testing.T) {
 			wg.Go(func() {
 				a := do(t, r)
 				assert.Equal(t, want, a.Status, visitor)
-				assert.Equal(t, want == http.StatusOK, a.Header.Get("RateLimit-Remaining") == "63", visitor)
+				assert.Equal(t, want == http.StatusOK, a.Header.Get("RateLimit-Remaining") == "29", visitor)
 			})
 		}
 	}

@@ -1,7 +1,7 @@
 // Package gateway serves GraphQL over HTTP, server-sent events and WebSockets.
 //
-// Every operation is charged to the rate limit before it changes anything or is answered,
-// also when its token or its document is wrong. Identical anonymous queries share one execution,
+// Every operation is charged to the rate limit before it runs, also when its token or its
+// document is wrong, and takes its turn and its memory from package fair. Identical anonymous queries share one execution,
 // and join only one that has not started, so no answer is older than its request.
 // Identical anonymous subscriptions share the execution of each event after their first.
 package gateway
@@ -24,9 +24,9 @@ import (
 	"github.com/viewrank/viewrank/graph"
 	"github.com/viewrank/viewrank/graph/limit"
 	"github.com/viewrank/viewrank/internal/access"
-	"github.com/viewrank/viewrank/internal/auth"
 	"github.com/viewrank/viewrank/internal/batch"
 	"github.com/viewrank/viewrank/internal/deadline"
+	"github.com/viewrank/viewrank/internal/fair"
 	"github.com/viewrank/viewrank/internal/problem"
 	"github.com/viewrank/viewrank/internal/telemetry"
 )
@@ -55,7 +55,6 @@ type Config struct {
 // Gateway is the handler of /graphql.
 type Gateway struct {
 	exec   *executor.Executor
-	guard  *limit.Guard
 	gate   *access.Gate
 	shared batch.Keyed[string, *reply] // by the request as it was sent
 
@@ -71,17 +70,19 @@ type Gateway struct {
 // New returns a Gateway.
 func New(config Config) *Gateway {
 	g := &Gateway{
-		exec: executor.New(config.Schema), guard: limit.New(config.Schema.Schema()), gate: config.Gate,
+		exec: executor.New(config.Schema), gate: config.Gate,
 		timeout: deadline.New(operationTimeout), adminTimeout: deadline.New(adminTimeout),
 		clock: config.Clock, life: config.Life, originAllowed: config.OriginAllowed,
 		subscriptions: newQuota("subscriptions", config.MaxOpen), sockets: newQuota("WebSockets", config.MaxOpen),
 	}
+	guard := limit.New(config.Schema.Schema())
 	g.exec.SetErrorPresenter(config.Presenter.Present)
 	g.exec.SetRecoverFunc(config.Presenter.Recover)
-	g.exec.SetQueryCache(g.guard)
+	g.exec.SetQueryCache(guard)
 	g.exec.Use(extension.Introspection{})
 	g.exec.Use(extension.AutomaticPersistedQuery{Cache: newPersistedQueries()})
-	g.exec.Use(g.guard)
+	g.exec.Use(guard)
+	g.exec.Use(graph.Privacy{})
 	config.Tracing.TraceGraphQL(g.exec)
 	return g
 }
@@ -100,7 +101,8 @@ func (g *Gateway) Wait(ctx context.Context) {
 func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	client, denied := g.gate.Identify(r)
 	// A reader who leaves the page at once is still counted, so a closed connection cancels nothing.
-	ctx := graphql.StartOperationTrace(access.With(context.WithoutCancel(r.Context()), client))
+	ctx, tab := g.gate.Begin(graphql.StartOperationTrace(context.WithoutCancel(r.Context())), client)
+	defer tab.Close()
 	var answer *reply
 	switch {
 	case denied != nil:
@@ -117,12 +119,12 @@ func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // answer returns nil if it has answered with a stream.
 func (g *Gateway) answer(ctx context.Context, w http.ResponseWriter, r *http.Request, client *access.Client) *reply {
-	request, unread := readRequest(w, r, client.Trusted())
-	op, invalid := g.prepare(ctx, &request, unread)
-	if invalid == nil && g.mayRunAhead(op, r.Method) {
-		return g.runAhead(ctx, request.raw, op, w.Header())
+	if err := g.gate.Check(ctx, client, w.Header()); err != nil {
+		return g.refuseProblem(ctx, err)
 	}
-	switch refused := g.admit(ctx, op, invalid, w.Header()); {
+	request := readRequest(ctx, w, r, client.Trusted())
+	op, refused := g.admit(ctx, request, w.Header())
+	switch {
 	case refused != nil:
 		return refused
 	case op.Operation.Operation == ast.Mutation && r.Method != http.MethodPost:
@@ -136,9 +138,23 @@ func (g *Gateway) answer(ctx context.Context, w http.ResponseWriter, r *http.Req
 	return g.streamEvents(ctx, w, op, len(request.raw))
 }
 
-// prepare returns a request's operation, or the reply that says what is wrong with it. The
-// operation may then be nil. Like execute it recovers, since on a stream it runs where net/http would not.
-func (g *Gateway) prepare(ctx context.Context, request *request, unread *refusal) (op *graphql.OperationContext, invalid *reply) {
+// admit prepares and charges a request, whatever its transport. It returns its operation, or the reply that refuses it.
+func (g *Gateway) admit(ctx context.Context, request request, header http.Header) (*graphql.OperationContext, *reply) {
+	op, invalid := g.prepare(ctx, request)
+	if err := g.gate.Charge(ctx, access.From(ctx), limit.Charge(op), header); err != nil {
+		return nil, g.refuseProblem(ctx, err)
+	}
+	return op, invalid
+}
+
+// prepare returns a request's operation, or the reply that says what is wrong with it. The operation may then be nil.
+func (g *Gateway) prepare(ctx context.Context, request request) (op *graphql.OperationContext, invalid *reply) {
+	leave, err := fair.From(ctx).Run(g.bound(ctx), len(request.raw))
+	if err != nil {
+		return nil, g.refuseProblem(ctx, err)
+	}
+	defer leave()
+	params, unread := request.decode(access.From(ctx).Trusted())
 	if unread != nil {
 		return nil, g.refuse(ctx, unread.status, unread.err)
 	}
@@ -147,77 +163,15 @@ func (g *Gateway) prepare(ctx context.Context, request *request, unread *refusal
 			op, invalid = nil, g.refuse(ctx, statusOfInvalid, g.exec.PresentRecoveredError(ctx, cause))
 		}
 	}()
-	op, errs := g.exec.CreateOperationContext(ctx, &request.params)
-	if errs != nil {
-		invalid = newReply(statusOfInvalid, g.exec.DispatchError(graphql.WithOperationContext(ctx, op), limit.CutErrors(errs)))
+	op, errs := g.exec.CreateOperationContext(ctx, &params)
+	if op.Extensions = nil; errs == nil { // a subscription would keep them in memory
+		return op, nil
 	}
-	return op, invalid
-}
-
-// admit charges a prepared request, whatever its transport, and returns the reply that refuses it, if any.
-func (g *Gateway) admit(ctx context.Context, op *graphql.OperationContext, invalid *reply, header http.Header) *reply {
-	if err := g.gate.Charge(ctx, access.From(ctx), g.guard.Charge(op), header); err != nil {
-		return g.refuseProblem(ctx, err)
+	status := statusOfInvalid
+	if problem.CodeOf(errs[0]) == problem.Unauthenticated {
+		status = http.StatusUnauthorized
 	}
-	return invalid
-}
-
-// mayRunAhead reports an operation that costs one, and changes nothing but by counting a view.
-func (g *Gateway) mayRunAhead(op *graphql.OperationContext, method string) bool {
-	if op.Operation.Operation == ast.Mutation {
-		return method == http.MethodPost && g.guard.OnlyField(op) == "recordView"
-	}
-	return op.Operation.Operation == ast.Query && g.guard.Charge(op) == 1
-}
-
-// runAhead is admit and run at once, so that both can share a round trip to Redis.
-func (g *Gateway) runAhead(ctx context.Context, raw []byte, op *graphql.OperationContext, header http.Header) (answer *reply) {
-	client := access.From(ctx)
-	err := g.gate.During(ctx, client, header, func() {
-		if op.Operation.Operation == ast.Query {
-			client.Ticket.Queue()
-		}
-		answer = g.run(ctx, raw, op)
-	})
-	if err != nil {
-		return g.refuseProblem(ctx, err)
-	}
-	return answer
-}
-
-// run answers a query or a mutation. ctx must not be cancellable.
-func (g *Gateway) run(ctx context.Context, raw []byte, op *graphql.OperationContext) *reply {
-	if op.Operation.Operation != ast.Query || !isPublic(access.From(ctx)) {
-		return g.execute(ctx, op)
-	}
-	answer, err := g.shared.Do(ctx, string(raw), func(ctx context.Context) (*reply, error) { return g.execute(ctx, op), nil })
-	if err != nil {
-		return g.refuseProblem(ctx, problem.New(problem.Internal, "internal server error")) // it panicked for its first caller
-	}
-	return answer
-}
-
-// isPublic reports whether a client reads just what everyone may.
-func isPublic(client *access.Client) bool {
-	return client.Role == auth.Anonymous || client.Role == auth.Server
-}
-
-func (g *Gateway) execute(ctx context.Context, op *graphql.OperationContext) (answer *reply) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			answer = g.refuseProblem(ctx, g.exec.PresentRecoveredError(ctx, cause))
-		}
-	}()
-	timeout := g.timeout
-	if access.From(ctx).Role == auth.Admin {
-		timeout = g.adminTimeout
-	}
-	respond, ctx := g.exec.DispatchOperation(timeout.Bound(ctx), op)
-	response := respond(ctx)
-	if response == nil {
-		return g.refuse(ctx, http.StatusServiceUnavailable, problem.New(problem.Unavailable, "the operation timed out"))
-	}
-	return newReply(http.StatusOK, response)
+	return op, newReply(status, g.exec.DispatchError(graphql.WithOperationContext(ctx, op), limit.CutErrors(errs)))
 }
 
 func (g *Gateway) refuse(ctx context.Context, status int, err error) *reply {

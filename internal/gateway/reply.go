@@ -2,16 +2,19 @@ package gateway
 
 import (
 	"encoding/json"
+	"io"
 	"net/http"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/cespare/xxhash/v2"
 	"github.com/klauspost/compress/gzhttp"
 
 	"github.com/viewrank/viewrank/graph/limit"
+	"github.com/viewrank/viewrank/internal/fair"
 )
 
 const (
@@ -20,6 +23,7 @@ const (
 	statusOfInvalid = -1
 	// minCompressed is the size below which compressing costs more than it saves.
 	minCompressed = 4096
+	longestWrite  = 2 * time.Minute
 )
 
 // compress offers gzip alone: some Node clients ask for zstd, and then cannot read it.
@@ -31,6 +35,7 @@ type reply struct {
 	body    []byte
 	errors  []byte // the JSON list in body, if it has one
 	hasData bool   // false if the operation did not run
+	refused bool   // its caller was denied a turn or memory on the way, so it is not for others
 }
 
 // newReply takes over the memory of the response's data.
@@ -47,13 +52,13 @@ func newReply(status int, response *graphql.Response) *reply {
 		head = head[:len(head)-1]
 	}
 	body := append(slices.Insert(response.Data, 0, head...), '}')
-	return &reply{status, body, errors, response.Data != nil}
+	return &reply{status: status, body: body, errors: errors, hasData: response.Data != nil}
 }
 
 func (p *reply) write(w http.ResponseWriter, r *http.Request) {
 	if (p.status == http.StatusOK || p.status == statusOfInvalid) && wantsEvents(r) {
 		setEventHeaders(w.Header())
-		_, _ = w.Write(p.lastEvent())
+		writeSteadily(w, w, p.lastEvent())
 		return
 	}
 	header, status := w.Header(), p.status
@@ -78,14 +83,30 @@ func (p *reply) write(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	header["Content-Length"] = []string{strconv.Itoa(len(p.body))}
-	send := func(w http.ResponseWriter, _ *http.Request) {
-		w.WriteHeader(status)
-		_, _ = w.Write(p.body) //nolint:gosec // It is JSON, and labelled so.
+	send := func(through http.ResponseWriter, _ *http.Request) {
+		through.WriteHeader(status)
+		writeSteadily(w, through, p.body)
 	}
 	if len(p.body) < minCompressed {
 		send(w, r)
 	} else {
 		compress(http.HandlerFunc(send))(w, r)
+	}
+}
+
+// writeSteadily writes a body through a wrapper of w. A large one holds memory
+// that others need, so its client is dropped if it stops reading, or takes too long in all.
+func writeSteadily(w http.ResponseWriter, through io.Writer, body []byte) {
+	if len(body) <= fair.FreeBytes {
+		_, _ = through.Write(body)
+		return
+	}
+	control, began := http.NewResponseController(w), time.Now()
+	for part := range slices.Chunk(body, fair.FreeBytes) {
+		_ = control.SetWriteDeadline(time.Now().Add(min(writeTimeout, longestWrite-time.Since(began))))
+		if _, err := through.Write(part); err != nil {
+			return
+		}
 	}
 }
 

@@ -1,6 +1,8 @@
 package gateway
 
 import (
+	"bytes"
+	"context"
 	"errors"
 	"mime"
 	"net/http"
@@ -9,6 +11,7 @@ import (
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/viewrank/viewrank/internal/httpbody"
 	"github.com/viewrank/viewrank/internal/problem"
@@ -20,10 +23,15 @@ const (
 	maxTrustedBody = 16 << 20
 )
 
-// request is a GraphQL request that has been read.
+// maxValues bounds the JSON of a caller without a token. Once decoded, a small value takes forty times its text.
+const maxValues = 30_000
+
+// request is a GraphQL request as it was sent.
 type request struct {
-	params graphql.RawParams
-	raw    []byte // the same for identical requests
+	// raw is JSON or, after a "?", a query string. No JSON starts so, so the same bytes are the same request.
+	raw    []byte
+	isURL  bool
+	unread *refusal
 }
 
 // refusal is why a request could not be read.
@@ -36,15 +44,16 @@ func refusalOf(status int, format string, args ...any) *refusal {
 	return &refusal{status, problem.New(problem.BadInput, format, args...)}
 }
 
-func readRequest(w http.ResponseWriter, r *http.Request, trusted bool) (req request, refused *refusal) {
+func readRequest(ctx context.Context, w http.ResponseWriter, r *http.Request, trusted bool) request {
 	switch r.Method {
 	case http.MethodPost:
-		return readPost(w, r, trusted)
+		raw, unread := readBody(ctx, w, r, largestBody(trusted))
+		return request{raw: raw, unread: unread}
 	case http.MethodGet, http.MethodHead:
-		return readGet(r)
+		return request{raw: []byte("?" + r.URL.RawQuery), isURL: true}
 	default:
 		w.Header().Set("Allow", "GET, POST")
-		return req, refusalOf(http.StatusMethodNotAllowed, "use GET or POST")
+		return request{unread: refusalOf(http.StatusMethodNotAllowed, "use GET or POST")}
 	}
 }
 
@@ -55,41 +64,63 @@ func largestBody(trusted bool) int64 {
 	return maxBody
 }
 
-func (r *request) checkQuery() *refusal {
-	if r.params.Query == "" && r.params.Extensions["persistedQuery"] == nil {
-		return refusalOf(http.StatusBadRequest, "query is missing; to try the API, open /playground")
-	}
-	return nil
-}
-
-func readPost(w http.ResponseWriter, r *http.Request, trusted bool) (req request, refused *refusal) {
+func readBody(ctx context.Context, w http.ResponseWriter, r *http.Request, most int64) ([]byte, *refusal) {
 	if !isJSON(r.Header.Get("Content-Type")) {
-		return req, refusalOf(http.StatusUnsupportedMediaType, "Content-Type must be application/json, in UTF-8")
+		return nil, refusalOf(http.StatusUnsupportedMediaType, "Content-Type must be application/json, in UTF-8")
 	}
-	most := largestBody(trusted)
-	raw, err := httpbody.Read(w, r, most)
-	if errors.Is(err, httpbody.ErrTooLarge) {
-		return req, refusalOf(http.StatusRequestEntityTooLarge, "the body is larger than %d bytes", most)
-	} else if err != nil {
-		return req, refusalOf(http.StatusBadRequest, "the body could not be read")
+	switch raw, err := httpbody.Read(ctx, w, r, most); {
+	case err == nil:
+		return raw, nil
+	case errors.Is(err, httpbody.ErrTooLarge):
+		return nil, refusalOf(http.StatusRequestEntityTooLarge, "the body is larger than %d bytes", most)
+	case problem.CodeOf(err) == problem.Unavailable:
+		return nil, &refusal{http.StatusServiceUnavailable, err}
+	default:
+		return nil, refusalOf(http.StatusBadRequest, "the body could not be read")
 	}
-	return decodeRequest("the body", raw)
 }
 
-// decodeRequest reads a request from JSON, which what names in an error.
-func decodeRequest(what string, raw []byte) (req request, refused *refusal) {
-	req.raw = raw
+func (r request) decode(trusted bool) (params graphql.RawParams, refused *refusal) {
+	switch {
+	case r.unread != nil:
+		return params, r.unread
+	case r.isURL:
+		params, refused = decodeURL(string(r.raw[1:]))
+	case !trusted && hasTooManyValues(r.raw):
+		refused = refusalOf(http.StatusRequestEntityTooLarge, "the body holds more than %d names and values", maxValues)
+	default:
+		params, refused = decodeJSON(r.raw)
+	}
+	if refused == nil && params.Query == "" && params.Extensions["persistedQuery"] == nil {
+		refused = refusalOf(http.StatusBadRequest, "query is missing; to try the API, open /playground")
+	}
+	return params, refused
+}
+
+func hasTooManyValues(raw []byte) bool {
+	if len(raw) <= maxValues {
+		return false
+	}
+	tokens := jsontext.NewDecoder(bytes.NewBuffer(raw))
+	for range maxValues + 1 {
+		if _, err := tokens.ReadToken(); err != nil {
+			return false
+		}
+	}
+	return true
+}
+
+func decodeJSON(raw []byte) (graphql.RawParams, *refusal) {
 	var fields struct {
 		Query         string         `json:"query"`
 		OperationName string         `json:"operationName"`
 		Variables     map[string]any `json:"variables"`
 		Extensions    map[string]any `json:"extensions"`
 	}
-	if err := json.Unmarshal(req.raw, &fields); err != nil {
-		return req, notJSON(what, err)
+	if err := json.Unmarshal(raw, &fields); err != nil {
+		return graphql.RawParams{}, notJSON("the body", err)
 	}
-	req.params = graphql.RawParams{Query: fields.Query, OperationName: fields.OperationName, Variables: fields.Variables, Extensions: fields.Extensions}
-	return req, req.checkQuery()
+	return graphql.RawParams{Query: fields.Query, OperationName: fields.OperationName, Variables: fields.Variables, Extensions: fields.Extensions}, nil
 }
 
 func isJSON(contentType string) bool {
@@ -100,22 +131,20 @@ func isJSON(contentType string) bool {
 	return err == nil && mediaType == "application/json" && (params["charset"] == "" || strings.EqualFold(params["charset"], "utf-8"))
 }
 
-func readGet(r *http.Request) (req request, refused *refusal) {
-	values, err := url.ParseQuery(r.URL.RawQuery)
+func decodeURL(query string) (params graphql.RawParams, refused *refusal) {
+	values, err := url.ParseQuery(query)
 	if err != nil {
-		return req, refusalOf(http.StatusBadRequest, "the query string is not well formed")
+		return params, refusalOf(http.StatusBadRequest, "the query string is not well formed")
 	}
-	// No JSON body starts with "?", so a GET never shares with a POST that means something else.
-	req.raw = []byte("?" + r.URL.RawQuery)
-	req.params = graphql.RawParams{Query: values.Get("query"), OperationName: values.Get("operationName")}
-	for name, into := range map[string]*map[string]any{"variables": &req.params.Variables, "extensions": &req.params.Extensions} {
+	params = graphql.RawParams{Query: values.Get("query"), OperationName: values.Get("operationName")}
+	for name, into := range map[string]*map[string]any{"variables": &params.Variables, "extensions": &params.Extensions} {
 		if text := values.Get(name); text != "" {
 			if err := json.Unmarshal([]byte(text), into); err != nil {
-				return req, notJSON(name, err)
+				return params, notJSON(name, err)
 			}
 		}
 	}
-	return req, req.checkQuery()
+	return params, nil
 }
 
 func notJSON(what string, err error) *refusal {

@@ -3,6 +3,7 @@ package gateway
 import (
 	"cmp"
 	"context"
+	"net/http"
 	"strings"
 	"sync"
 	"time"
@@ -14,6 +15,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/viewrank/viewrank/internal/access"
+	"github.com/viewrank/viewrank/internal/fair"
 	"github.com/viewrank/viewrank/internal/problem"
 )
 
@@ -43,9 +45,8 @@ type session struct {
 	socket
 
 	// Only handle uses these, for one message at a time.
-	client        access.Client
-	authorization string
-	acknowledged  bool
+	client       access.Client
+	acknowledged bool
 
 	mu         sync.Mutex
 	operations map[string]*operation // by id
@@ -89,16 +90,27 @@ func (s *session) run(ctx context.Context) {
 	s.conn.SetReadLimit(maxInit)
 	waiting := s.gateway.clock.AfterFunc(initTimeout, func() { s.close(closeInitTimeout, "connection_init did not come in time") })
 	defer waiting.Stop()
-	for {
-		text, err := s.read()
-		if err != nil {
-			return
-		}
-		if v := aside(func() *violation { return s.handle(ctx, text, waiting.Stop) }); v != nil {
-			s.close(v.code, v.reason)
-			return
-		}
+	for open := true; open; {
+		open = s.next(ctx, waiting.Stop)
 	}
+}
+
+// next reads and handles one message, and reports whether the session goes on.
+func (s *session) next(ctx context.Context, stopWaiting func() bool) bool {
+	reading, tab := s.gateway.gate.Begin(ctx, &s.client)
+	defer tab.Close()
+	text, err := s.read(reading)
+	var v *violation
+	switch {
+	case err == nil:
+		v = aside(func() *violation { return s.handle(ctx, text, stopWaiting) })
+	case tab.Refused():
+		v = violationOf(err)
+	}
+	if v != nil {
+		s.close(v.code, v.reason)
+	}
+	return err == nil && v == nil
 }
 
 // drain starts no more operations, and waits for those that run.
@@ -151,8 +163,7 @@ func (s *session) initialise(ctx context.Context, payload jsontext.Value) *viola
 	if payload != nil && json.Unmarshal(payload, &params) != nil {
 		return &violation{closeBadRequest, "the payload of connection_init must be an object, with text as its Authorization"}
 	}
-	s.authorization = cmp.Or(params.Authorization, params.Headers.Authorization, s.authorization)
-	if v := s.authenticate(ctx); v != nil {
+	if v := s.authenticate(ctx, cmp.Or(params.Authorization, params.Headers.Authorization)); v != nil {
 		return v
 	}
 	s.acknowledged, s.operations = true, map[string]*operation{}
@@ -162,13 +173,15 @@ func (s *session) initialise(ctx context.Context, payload jsontext.Value) *viola
 }
 
 // authenticate is repeated for each operation, since a token may expire while its socket is open.
-func (s *session) authenticate(ctx context.Context) *violation {
+func (s *session) authenticate(ctx context.Context, authorization string) *violation {
 	gate := s.gateway.gate
-	var denied error
-	if s.client.Caller, denied = gate.Auth.Authenticate(ctx, s.authorization); denied == nil {
-		return nil
+	if denied := gate.Authenticate(ctx, &s.client, authorization); denied != nil {
+		return violationOf(cmp.Or(gate.Charge(ctx, &s.client, 1, nil), denied))
 	}
-	err := cmp.Or(gate.Charge(ctx, &s.client, 1, nil), denied)
+	return nil
+}
+
+func violationOf(err error) *violation {
 	code := websocket.StatusTryAgainLater
 	if problem.CodeOf(err) == problem.Unauthenticated {
 		code = closeForbidden
@@ -185,11 +198,10 @@ func (s *session) subscribe(ctx context.Context, m message) *violation {
 	case m.ID == "" || len(m.ID) > maxID:
 		return &violation{closeBadRequest, "an id must be 1 to 256 bytes long"}
 	}
-	if v := s.authenticate(ctx); v != nil {
+	if v := s.authenticate(ctx, ""); v != nil {
 		return v
 	}
-	client := s.client
-	ctx, cancel := context.WithCancel(graphql.StartOperationTrace(access.With(ctx, &client)))
+	ctx, cancel := context.WithCancel(graphql.StartOperationTrace(ctx))
 	started := &operation{m.ID, cancel}
 
 	s.mu.Lock()
@@ -210,28 +222,44 @@ func (s *session) subscribe(ctx context.Context, m message) *violation {
 
 // start admits an operation before the next message is read, so a client that sends too fast has to wait.
 func (s *session) start(ctx context.Context, started *operation, payload []byte) {
-	g, lasting := s.gateway, context.WithoutCancel(ctx)
-	request, unread := decodeRequest("the payload", payload)
-	op, invalid := g.prepare(lasting, &request, unread)
-	if refused := g.admit(lasting, op, invalid, nil); refused != nil {
+	g := s.gateway
+	ctx, tab := g.gate.Begin(ctx, new(s.client))
+	lasting := context.WithoutCancel(ctx)
+	op, release, refused := s.admit(lasting, payload)
+	if refused != nil {
+		tab.Close()
 		s.finish(started, refused)
 		return
 	}
-	release, err := g.hold(ctx, op, len(payload))
-	if err != nil {
-		s.finish(started, g.refuseProblem(ctx, err))
-		return
-	}
 	go func() {
+		defer tab.Close()
 		var last *reply
 		if op.Operation.Operation == ast.Subscription {
 			last = g.follow(ctx, op, func(event *reply) error { return s.send("next", started.id, event.body) })
 		} else {
-			last = g.run(lasting, request.raw, op)
+			last = g.run(lasting, payload, op)
 		}
-		release()
+		if release(); last != nil && last.status == http.StatusUnauthorized {
+			s.close(closeForbidden, "UNAUTHENTICATED: the token has expired") // so that the client comes back with a new one
+		}
 		s.finish(started, last)
 	}()
+}
+
+// admit returns an operation and its share of the quota, or the reply that refuses it.
+func (s *session) admit(ctx context.Context, payload []byte) (op *graphql.OperationContext, release func(), refused *reply) {
+	g := s.gateway
+	err := cmp.Or(g.gate.Check(ctx, access.From(ctx), nil), fair.Hold(ctx, len(payload)))
+	if err == nil {
+		if op, refused = g.admit(ctx, request{raw: payload}, nil); refused != nil {
+			return nil, nil, refused
+		}
+		release, err = g.hold(ctx, op, len(payload))
+	}
+	if err != nil {
+		return nil, nil, g.refuseProblem(ctx, err)
+	}
+	return op, release, nil
 }
 
 // finish frees an operation's id, and sends its last reply unless it has none or the client has completed it.

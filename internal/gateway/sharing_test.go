@@ -22,6 +22,7 @@ import (
 	"github.com/viewrank/viewrank/internal/access"
 	"github.com/viewrank/viewrank/internal/auth"
 	"github.com/viewrank/viewrank/internal/clientip"
+	"github.com/viewrank/viewrank/internal/fair"
 	"github.com/viewrank/viewrank/internal/gateway"
 	"github.com/viewrank/viewrank/internal/ratelimit"
 	"github.com/viewrank/viewrank/internal/telemetry"
@@ -36,8 +37,10 @@ func newGateway(t *testing.T, schema graphql.ExecutableSchema, maxOpen int) *gat
 	require.NoError(t, err)
 	proxies, err := clientip.Parse([]string{"none"})
 	require.NoError(t, err)
+	limiter := ratelimit.New(ratelimit.Config{Clock: clock})
+	arbiter := fair.New(fair.Config{Limiter: limiter, Reads: 1, Clock: clock})
 	return gateway.New(gateway.Config{
-		Schema: schema, Gate: &access.Gate{Auth: tokens, Proxies: proxies, Limiter: ratelimit.New(ratelimit.Config{Clock: clock})},
+		Schema: schema, Gate: &access.Gate{Auth: tokens, Proxies: proxies, Limiter: limiter, Arbiter: arbiter, Public: access.Counts, Log: log},
 		Presenter: graph.Presenter{Log: log, Unreachable: func(error) bool { return false }}, Tracing: &telemetry.Tracing{},
 		Clock: clock, Life: t.Context(), OriginAllowed: func(*http.Request) bool { return true }, MaxOpen: maxOpen,
 	})

@@ -12,6 +12,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/viewrank/viewrank/internal/access"
+	"github.com/viewrank/viewrank/internal/fair"
 )
 
 const (
@@ -53,7 +54,7 @@ func (g *Gateway) upgrade(ctx context.Context, w http.ResponseWriter, r *http.Re
 	spy := &hijackSpy{ResponseWriter: w}
 	// Where the check is not skipped, Accept lets in only the server's own origin, and clients that name none.
 	conn, err := websocket.Accept(spy, r, &websocket.AcceptOptions{Subprotocols: []string{subprotocol}, InsecureSkipVerify: g.originAllowed(r)})
-	s := &session{gateway: g, socket: socket{conn: conn, raw: spy.raw}, client: *client, authorization: r.Header.Get("Authorization")}
+	s := &session{gateway: g, socket: socket{conn: conn, raw: spy.raw}, client: *client}
 	go func() { // so that the request and its stack are freed
 		defer g.streams.Done()
 		defer release()
@@ -64,13 +65,14 @@ func (g *Gateway) upgrade(ctx context.Context, w http.ResponseWriter, r *http.Re
 	return nil
 }
 
-func (s *socket) read() ([]byte, error) {
+// read returns the next message, which the context's tab holds.
+func (s *socket) read(ctx context.Context) ([]byte, error) {
 	_, message, err := s.conn.Reader(context.Background())
 	if err != nil {
 		return nil, err
 	}
 	defer time.AfterFunc(messageTimeout, s.drop).Stop()
-	return io.ReadAll(message)
+	return io.ReadAll(fair.Holding(ctx, message))
 }
 
 func (s *socket) write(message []byte) error {

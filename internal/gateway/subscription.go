@@ -2,8 +2,6 @@ package gateway
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -11,7 +9,6 @@ import (
 
 	"github.com/viewrank/viewrank/internal/access"
 	"github.com/viewrank/viewrank/internal/problem"
-	"github.com/viewrank/viewrank/internal/watch"
 )
 
 const (
@@ -19,9 +16,8 @@ const (
 	keepAliveInterval = 25 * time.Second
 	// writeTimeout is how long a stream's client may leave one message unread once its buffers are full.
 	writeTimeout = 10 * time.Second
-	// A subscription runs again each second without being charged, and its request stays
-	// in memory. So it counts once more towards the quota for each of these.
-	costPerShare, bytesPerShare = 2000, 4096
+	// A subscription's request stays in memory, so it counts once more towards the quota for each of these.
+	bytesPerShare = 4096
 )
 
 // hold takes the share of its client's quota that an operation on a stream needs. size is that of its request.
@@ -33,30 +29,7 @@ func (g *Gateway) hold(ctx context.Context, op *graphql.OperationContext, size i
 	if len(graphql.CollectFields(op, op.Operation.SelectionSet, []string{"Subscription"})) != 1 {
 		return nil, problem.New(problem.BadInput, "a subscription must select exactly one field")
 	}
-	return g.subscriptions.take(client, 1+g.guard.Cost(op)/costPerShare+max(size, len(op.RawQuery))/bytesPerShare)
-}
-
-// follow sends a subscription's events until ctx ends or send fails. If the
-// subscription itself ends, follow returns the reply that says why.
-func (g *Gateway) follow(ctx context.Context, op *graphql.OperationContext, send func(*reply) error) *reply {
-	// Others may wait for this subscriber's execution, so its leaving must not cancel that.
-	lasting, subscription := watch.Begin(context.WithoutCancel(ctx))
-	defer subscription.Close()
-	execute := func() *reply { return aside(func() *reply { return g.execute(lasting, op) }) }
-	next := execute
-	if isPublic(access.From(ctx)) {
-		variables, _ := json.Marshal(op.Variables) //nolint:errchkjson // They were read from JSON.
-		key := fmt.Sprintf("%s %s %s", op.Operation.Name, variables, op.RawQuery)
-		next = func() *reply { return watch.Render(subscription, key, execute) }
-	}
-	for event := execute(); ; event = next() {
-		if !event.hasData {
-			return event
-		}
-		if send(event) != nil || !subscription.Next(ctx) {
-			return nil
-		}
-	}
+	return g.subscriptions.take(client, 1+max(size, len(op.RawQuery))/bytesPerShare)
 }
 
 // keepAlive calls ping now and then until ctx ends, and drop if it fails. It holds no goroutine meanwhile.

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/golang-jwt/jwt/v5"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
@@ -194,11 +195,10 @@ func TestDroppedSubscriptionsLeaveNoGoroutine(t *testing.T) {
 
 func TestOpenSubscriptionsAreBoundedByAddress(t *testing.T) {
 	t.Parallel()
-	s := viewranktest.New(t, viewranktest.Flags("--rate-limit=600/1m"))
+	s := viewranktest.New(t, viewranktest.Flags("--rate-limit=2000/1m"))
 	s.CreatePost("A")
-	// Each costs 40,000 or so, and so counts as 21 of 2,000.
-	const heavy = `subscription { postViewed(id: 1) @include(if: true) { a: viewCount ...F @skip(if: true) } }`
-	query := heavy + "fragment F on Post {" + numbered(5, `h#: history(from: "2020-01-01", to: "2027-04-01") { date views }`) + "}"
+	// Each is over 80 KiB, and so counts as 21 of 2,000.
+	query := `subscription { postViewed(id: 1) { a: viewCount } } #` + strings.Repeat("x", 80<<10)
 	office := s.Visitor("office").Header
 	c := openSession(t, s, office)
 	for i := range 95 {
@@ -214,6 +214,39 @@ func TestOpenSubscriptionsAreBoundedByAddress(t *testing.T) {
 	}
 	c.send(`{"type":"complete","id":"0"}`)
 	assert.Eventually(t, func() bool { return overEvents(t, s, office, query).next() != "RATE_LIMITED" }, patience, 10*time.Millisecond)
+}
+
+func TestASubscriptionPaysForItsEvents(t *testing.T) {
+	t.Parallel()
+	s := viewranktest.New(t, viewranktest.Flags("--rate-limit=100/24h"))
+	id := s.CreatePost("A")
+	// Each event costs about 40,000, or four operations.
+	c := overEvents(t, s, nil, "subscription { postViewed(id: 1) {"+numbered(130, "c#: comments(first: 100) { nodes { id } }")+"} }")
+	c.next()
+	for i := range 5 {
+		s.Visitor(fmt.Sprint(i)).RecordView(id)
+		s.Advance(time.Second)
+		require.Contains(t, c.next(), "c129")
+	}
+	assert.Equal(t, 100-1-19, remaining(t, s))
+}
+
+func TestAReadersSubscriptionEndsWithItsToken(t *testing.T) {
+	t.Parallel()
+	s := viewranktest.New(t, viewranktest.SQLAlone())
+	id := s.CreatePost("A")
+	claims := jwt.MapClaims{"sub": "a", "exp": s.Now().Add(time.Minute).Unix()}
+	token, err := jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString([]byte(viewranktest.JWTSecret))
+	require.NoError(t, err)
+	c := overEvents(t, s, bearer(token), watchPost)
+	require.Equal(t, count(0), c.next())
+	s.Visitor("a").RecordView(id)
+	s.Advance(2 * time.Minute)
+	got := c.next()
+	if got == "keep-alive" {
+		got = c.next()
+	}
+	assert.Equal(t, "UNAUTHENTICATED", got)
 }
 
 // numbered repeats text n times, with # as the number of each copy.

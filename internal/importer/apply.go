@@ -2,7 +2,6 @@ package importer
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -27,10 +26,7 @@ func (p *pass) apply(ctx context.Context) error {
 	if err == nil {
 		err = p.storeAmounts(ctx)
 	}
-	// Even if nothing changed now: a run that was killed could not do this.
-	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
-	defer cancel()
-	if err = errors.Join(err, p.site.Store.RaiseVersion(last)); err == nil {
+	if err == nil {
 		err = p.keepPublic(ctx)
 	}
 	if err != nil {

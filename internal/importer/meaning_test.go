@@ -132,10 +132,8 @@ func TestAnInterruptedImportCanBeRunAgain(t *testing.T) {
 		s.audit()
 		require.NotEqual(t, want, s.views())
 	}
-	version := s.stores.DB.Read.Ledger.GetX(t.Context(), 1).Version
 	s.load(text, create)
 	assert.Equal(t, want, s.views())
-	assert.Equal(t, version+1, s.stores.DB.Read.Ledger.GetX(t.Context(), 1).Version, "servers load their boards once")
 }
 
 func TestDeletingAPostForgetsItsImports(t *testing.T) {

@@ -77,11 +77,11 @@ func NewService(directory *Directory, counter Counter, env cache.Env) *Service {
 		Size: func(k externalKey, _ int64) int { return len(k.externalID) },
 	})
 	s.lists = cache.New(env, cache.Config[listKey, []Listed]{
-		Name: "lists", TTL: ttl, Stale: stale, MaxBytes: 8 << 20, Parallel: 4, Load: cache.OneByOne(s.loadList),
+		Name: "lists", TTL: ttl, Stale: stale, MaxBytes: 8 << 20, Costly: true, Load: cache.OneByOne(s.loadList),
 		Size: func(_ listKey, list []Listed) int { return 16 * len(list) },
 	})
 	s.totals = cache.New(env, cache.Config[listKey, int]{
-		Name: "list_totals", TTL: ttl, Stale: stale, MaxBytes: 1 << 20, Parallel: 2, Load: cache.OneByOne(s.loadTotal),
+		Name: "list_totals", TTL: ttl, Stale: stale, MaxBytes: 1 << 20, Costly: true, Load: cache.OneByOne(s.loadTotal),
 		Size: func(listKey, int) int { return 0 },
 	})
 	s.tags = cache.New(env, cache.Config[tagsKey, *tagList]{

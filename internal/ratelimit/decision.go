@@ -14,9 +14,12 @@ type Decision struct {
 	Reset, RetryAfter time.Duration
 }
 
-// slight reports an allowed client that has used no more than a 32nd of its limit. Such a one
-// is left to Redis alone: that is nearly every client, and it is far from being refused.
-func (d Decision) slight() bool { return d.Allowed && d.Limit-d.Remaining <= d.Limit/32 }
+// stricter returns the decision that leaves the client less.
+func stricter(a, b Decision) Decision {
+	a.Allowed, a.Remaining = a.Allowed && b.Allowed, min(a.Remaining, b.Remaining)
+	a.Reset, a.RetryAfter = max(a.Reset, b.Reset), max(a.RetryAfter, b.RetryAfter)
+	return a
+}
 
 // SetHeaders sets RateLimit-Limit, RateLimit-Remaining and RateLimit-Reset, and Retry-After on a refusal.
 func (d Decision) SetHeaders(h http.Header) {

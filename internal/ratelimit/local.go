@@ -5,52 +5,33 @@ import "sync"
 // maxLocalClients is how many clients a process remembers in one window.
 const maxLocalClients = 200_000
 
-// local is what this process knows of each client's usage. With Redis that is
-// a lower bound, enough to refuse by; without Redis it is all there is.
+// local is each client's usage under a rule, in memory.
 type local struct {
 	rule rule
 
 	mu                sync.Mutex
 	window            int64
 	current, previous map[clientID]usage
-	ahead             map[clientID]struct{} // have a request that runs before its charge is judged
 }
+
+func newLocal(r rule) *local { return &local{rule: r, current: map[clientID]usage{}} }
 
 // peek decides without charging.
-func (l *local) peek(id clientID, now moment, cost int64) Decision {
+func (l *local) peek(c charge, now moment) Decision {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	now = l.advance(now)
-	_, d := l.rule.take(l.get(id), now.elapsed, cost)
+	_, d := l.rule.take(l.get(c.id), now.elapsed, c)
 	return d
 }
 
-func (l *local) take(id clientID, now moment, cost int64) Decision {
+func (l *local) take(c charge, now moment) Decision {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	now = l.advance(now)
-	u, d := l.rule.take(l.get(id), now.elapsed, cost)
-	l.set(id, u)
+	u, d := l.rule.take(l.get(c.id), now.elapsed, c)
+	l.set(c.id, u)
 	return d
-}
-
-// goAhead reports whether a request of the client may run before its charge is judged. If so, call caughtUp after it.
-func (l *local) goAhead(id clientID, now moment) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	now = l.advance(now)
-	_, d := l.rule.take(l.get(id), now.elapsed, 1)
-	if _, taken := l.ahead[id]; taken || !d.slight() {
-		return false
-	}
-	l.ahead[id] = struct{}{}
-	return true
-}
-
-func (l *local) caughtUp(id clientID) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	delete(l.ahead, id)
 }
 
 // learn records what Redis said of a window. Answers may arrive in any order.

@@ -1,16 +1,13 @@
 // Package ratelimit limits the operations of each client address.
 //
-// While Redis answers, every operation that is allowed was charged there, so
-// all servers together allow exactly the limit. No server holds a share of it
-// in advance, because a share that it did not spend would be missing elsewhere.
-// A server refuses by itself only on usage that it has seen, which never falls.
-// Without Redis each process keeps the limit alone, from the usage it last saw.
+// Each server keeps the limit by itself. With Redis it also allows a client a
+// 32nd of the limit, its spare part, without asking anyone, and has Redis judge
+// the rest. So all servers together allow the limit and at most a 32nd more for
+// each server, and a client far below its limit never waits for Redis.
 //
-// A request may run while it is charged, but is neither answered nor counted
-// until it is allowed; see [Limiter.During].
-//
-// A refusal is not charged. Clients are kept as keyed hashes, in bounded
-// numbers, for at most three windows in Redis.
+// A refusal is not charged. Work whose price is known only afterwards is charged
+// with [Limiter.Spend], which may leave a client in debt by up to one more limit.
+// Clients are kept as keyed hashes, in bounded numbers, for at most three windows.
 package ratelimit
 
 import (
@@ -20,17 +17,22 @@ import (
 	"crypto/sha256"
 	"log/slog"
 	"net/netip"
+	"time"
 
 	"github.com/jonboulle/clockwork"
 	"github.com/redis/go-redis/v9"
 )
 
-// Config describes a Limiter. Servers share a limit if they agree on all but Clock and Log.
+// spareDivisor sets the part of the limit that one server allows without asking Redis.
+const spareDivisor = 32
+
+// Config describes a Limiter. Servers share a limit if they agree on Limit, Algorithm, Prefix and Secret.
 type Config struct {
 	Limit     Limit
 	Algorithm Algorithm
 	Redis     redis.UniversalClient // nil limits per process; it must bound its own calls and never retry
-	Prefix    string                // starts each key; it holds the hash tag of the scripts that charges go with
+	Patience  time.Duration         // how long a request waits for Redis before this server decides alone
+	Prefix    string                // starts each key
 	Secret    []byte                // keys the hash of an address
 	Clock     clockwork.Clock
 	Log       *slog.Logger
@@ -38,10 +40,13 @@ type Config struct {
 
 // Limiter is safe for concurrent use, and has no background work.
 type Limiter struct {
-	rule   rule
-	clock  clockwork.Clock
-	hash   cipher.Block
-	local  local
+	rule  rule
+	clock clockwork.Clock
+	hash  cipher.Block
+
+	own    *local  // all that this server has allowed
+	spare  *local  // the part of that of which Redis was not told
+	seen   *local  // what Redis last said, of the clients for which it was asked
 	shared *shared // nil without Redis
 }
 
@@ -53,7 +58,10 @@ func New(config Config) *Limiter {
 	r := rule{config.Algorithm, int64(config.Limit.Count), config.Limit.Window.Milliseconds()}
 	key := sha256.Sum256(append([]byte("rate limit:"), config.Secret...))
 	hash, _ := aes.NewCipher(key[:]) // fails only on a key of another length
-	l := &Limiter{rule: r, clock: config.Clock, hash: hash, local: local{rule: r, current: map[clientID]usage{}, ahead: map[clientID]struct{}{}}}
+	l := &Limiter{
+		rule: r, clock: config.Clock, hash: hash,
+		own: newLocal(r), seen: newLocal(r), spare: newLocal(rule{r.algorithm, r.count / spareDivisor, r.span}),
+	}
 	if config.Redis != nil && !config.Limit.Off() {
 		l.shared = newShared(config, r)
 	}
@@ -62,41 +70,53 @@ func New(config Config) *Limiter {
 
 // Take charges cost operations, at least one, to a client's network: all of them or none.
 func (l *Limiter) Take(ctx context.Context, client netip.Addr, cost int) Decision {
+	return l.charge(ctx, client, charge{cost: int64(max(cost, 1))})
+}
+
+// Spend charges for work that is already done, whether or not the client can afford it.
+func (l *Limiter) Spend(ctx context.Context, client netip.Addr, cost int) {
+	l.charge(ctx, client, charge{cost: int64(cost), spent: true})
+}
+
+// Peek tells whether Take would allow cost, as far as this server knows, and charges nothing.
+// For a cost of 0 it refuses only a client in debt.
+func (l *Limiter) Peek(client netip.Addr, cost int) Decision {
 	if l.rule.count == 0 {
 		return Decision{Allowed: true}
 	}
-	c := charge{l.identify(client), int64(max(cost, 1))}
-	if l.shared == nil {
-		return l.local.take(c.id, l.now(), c.cost)
-	}
-	now := l.clock.Now()
-	if d := l.local.peek(c.id, l.rule.at(now), c.cost); !d.Allowed {
-		return d
-	}
-	t := Ticket{limiter: l, charge: c, began: now}
-	t.Decide(ctx)
-	return t.decision
+	c, now := charge{id: l.identify(client), cost: int64(cost)}, l.now()
+	return stricter(l.own.peek(c, now), l.seen.peek(c, now))
 }
 
-// During charges one operation, and calls work unless that is refused first. Where Redis
-// is to judge the charge, work gets its Ticket, and must change nothing unless that is allowed.
-//
-// Only one request of a client runs ahead of its charge, and only while this server knows
-// of little use by it. So a client that is past its limit causes next to no work.
-func (l *Limiter) During(ctx context.Context, client netip.Addr, work func(*Ticket)) Decision {
-	if l.shared != nil {
-		if id, now := l.identify(client), l.clock.Now(); !l.shared.paused(now) && l.local.goAhead(id, l.rule.at(now)) {
-			defer l.local.caughtUp(id)
-			t := &Ticket{limiter: l, charge: charge{id, 1}, began: now}
-			work(t)
-			t.Decide(ctx)
-			return t.decision
+func (l *Limiter) charge(ctx context.Context, client netip.Addr, c charge) Decision {
+	if l.rule.count == 0 {
+		return Decision{Allowed: true}
+	}
+	c.id = l.identify(client)
+	now := l.now()
+	if l.shared == nil {
+		return l.own.take(c, now)
+	}
+	everywhere := l.seen.peek(c, now)
+	if everywhere.Allowed && !l.spare.take(charge{id: c.id, cost: c.cost}, now).Allowed {
+		if everywhere = l.own.peek(c, now); everywhere.Allowed {
+			everywhere = l.ask(ctx, c)
 		}
 	}
-	d := l.Take(ctx, client, 1)
-	if d.Allowed {
-		work(nil)
+	if !everywhere.Allowed {
+		return stricter(l.own.peek(c, now), everywhere)
 	}
+	return stricter(l.own.take(c, now), everywhere)
+}
+
+// ask has Redis judge a charge. If it does not, this server goes on from what it last saw there.
+func (l *Limiter) ask(ctx context.Context, c charge) Decision {
+	before, at, judged := l.shared.take(ctx, c)
+	if !judged {
+		return l.seen.take(c, l.now())
+	}
+	after, d := l.rule.take(before, at.elapsed, c)
+	l.seen.learn(c.id, at.window, after)
 	return d
 }
 

@@ -29,8 +29,15 @@ type site struct {
 func newConfig(algorithm Algorithm, clock clockwork.Clock, client redis.UniversalClient) Config {
 	return Config{
 		Limit: Limit{limit, time.Minute}, Algorithm: algorithm, Redis: client,
-		Prefix: "site:{site}:", Secret: []byte("secret"), Clock: clock, Log: slog.New(slog.DiscardHandler),
+		Patience: time.Minute, Prefix: "site", Secret: []byte("secret"), Clock: clock, Log: slog.New(slog.DiscardHandler),
 	}
+}
+
+// newExact returns a Limiter with no spare part, as for a limit under 32, so that Redis judges every charge.
+func newExact(config Config) *Limiter {
+	l := New(config)
+	l.spare.rule.count = 0
+	return l
 }
 
 func newSite(t *testing.T, algorithm Algorithm) site {
@@ -79,12 +86,36 @@ func allowed(t *testing.T, client uint32, traffic map[*Limiter]int) int {
 func TestTwoServersAllowExactlyTheLimit(t *testing.T) {
 	t.Parallel()
 	eachAlgorithm(t, func(t *testing.T, s site) {
-		a, b := New(s.config), New(s.config)
+		a, b := newExact(s.config), newExact(s.config)
 		assert.Equal(t, limit, allowed(t, 1, map[*Limiter]int{a: 200, b: 200}))
 		assert.Equal(t, limit, allowed(t, 2, map[*Limiter]int{a: 1, b: 1200}))
 		assert.Equal(t, limit, allowed(t, 3, map[*Limiter]int{a: 7, b: limit - 7}))
 		assert.Zero(t, allowed(t, 3, map[*Limiter]int{a: 5, b: 5}))
 	})
+}
+
+func TestEachServerMayPassTheLimitByA32nd(t *testing.T) {
+	t.Parallel()
+	eachAlgorithm(t, func(t *testing.T, s site) {
+		s.config.Limit.Count = 640
+		a, b, c := New(s.config), New(s.config), New(s.config)
+		assert.Equal(t, 3*20, allowed(t, 1, map[*Limiter]int{a: 20, b: 20, c: 20}))
+		assert.Zero(t, s.redis.CommandCount(), "an address far below its limit needs no answer from Redis")
+		assert.Equal(t, 640, allowed(t, 1, map[*Limiter]int{a: 500, b: 500, c: 500}))
+		assert.Equal(t, 640, allowed(t, 2, map[*Limiter]int{a: 1000}), "one server alone allows just the limit")
+	})
+}
+
+func TestWorkThatIsDoneIsOwed(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, TokenBucket)
+	a, b := newExact(s.config), newExact(s.config)
+	a.Spend(t.Context(), address(1), limit)
+	assert.True(t, a.Peek(address(1), 0).Allowed, "it has nothing left, and owes nothing")
+	a.Spend(t.Context(), address(1), 100*limit)
+	assert.False(t, a.Peek(address(1), 0).Allowed)
+	assert.Equal(t, time.Minute+time.Second, b.Take(t.Context(), address(1), 1).RetryAfter, "a debt is one limit at most, on every server")
+	assert.True(t, a.Peek(address(2), limit).Allowed)
 }
 
 func TestRecovery(t *testing.T) {
@@ -95,7 +126,7 @@ func TestRecovery(t *testing.T) {
 		var got []int
 		for _, wait := range []int{30, 20, 30, 120} {
 			s.clock.Advance(time.Duration(wait) * time.Second)
-			got = append(got, allowed(t, 1, map[*Limiter]int{New(s.config): 100}))
+			got = append(got, allowed(t, 1, map[*Limiter]int{newExact(s.config): 100}))
 		}
 		assert.Equal(t, want[s.config.Algorithm], got)
 	})
@@ -105,7 +136,7 @@ func TestServersDecideAsOneProcessWould(t *testing.T) {
 	t.Parallel()
 	eachAlgorithm(t, func(t *testing.T, s site) {
 		random := rand.New(rand.NewPCG(1, 2))
-		servers := []*Limiter{New(s.config), New(s.config)}
+		servers := []*Limiter{newExact(s.config), newExact(s.config)}
 		alone := New(newConfig(s.config.Algorithm, s.clock, nil))
 		for step := range 500 {
 			s.clock.Advance(time.Duration(random.ExpFloat64()*3000) * time.Millisecond)
@@ -131,15 +162,15 @@ func TestSlowClockDoesNotReopenAWindow(t *testing.T) {
 	eachAlgorithm(t, func(t *testing.T, s site) {
 		slow := s.config
 		slow.Clock = clockwork.NewFakeClockAt(s.clock.Now().Add(-time.Second))
-		assert.Equal(t, 40, allowed(t, 1, map[*Limiter]int{New(s.config): 40}))
-		assert.Equal(t, limit-40, allowed(t, 1, map[*Limiter]int{New(slow): 100}))
+		assert.Equal(t, 40, allowed(t, 1, map[*Limiter]int{newExact(s.config): 40}))
+		assert.Equal(t, limit-40, allowed(t, 1, map[*Limiter]int{newExact(slow): 100}))
 	})
 }
 
 func TestRefusalsAreFree(t *testing.T) {
 	t.Parallel()
 	eachAlgorithm(t, func(t *testing.T, s site) {
-		l := New(s.config)
+		l := newExact(s.config)
 		require.True(t, l.Take(t.Context(), address(1), limit-1).Allowed)
 		commands := s.redis.CommandCount()
 		assert.False(t, l.Take(t.Context(), address(1), 2).Allowed)
@@ -152,21 +183,22 @@ func TestRefusalsAreFree(t *testing.T) {
 func TestOneCallCostsTheSameCommandsForAnyNumberOfClients(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, TokenBucket)
-	l := New(s.config)
+	l := newExact(s.config)
 	l.Take(t.Context(), address(1), 1)
-	tickets := make(Tickets, maxCharges)
-	for i := range tickets {
-		tickets[i] = &Ticket{limiter: l, charge: charge{clientID{byte(i), byte(i >> 8)}, 1}, began: s.clock.Now()}
+	charges := make([]charge, maxCharges)
+	for i := range charges {
+		charges[i] = charge{id: clientID{byte(i), byte(i >> 8)}, cost: 1}
 	}
 	commands := s.redis.CommandCount()
-	require.True(t, tickets.Decide(t.Context()))
+	_, err := l.shared.send(t.Context(), charges)
+	require.NoError(t, err)
 	assert.Equal(t, 4, s.redis.CommandCount()-commands)
 }
 
 func TestRedisFailsAndReturns(t *testing.T) {
 	t.Parallel()
 	eachAlgorithm(t, func(t *testing.T, s site) {
-		a, b := New(s.config), New(s.config)
+		a, b := newExact(s.config), newExact(s.config)
 		require.Equal(t, 10, allowed(t, 1, map[*Limiter]int{a: 10}))
 		s.redis.SetError("LOADING Redis is loading the dataset in memory")
 		assert.Equal(t, limit-10, allowed(t, 1, map[*Limiter]int{a: 100}))
@@ -188,15 +220,15 @@ func TestRedisHoldsLittleAndNoAddress(t *testing.T) {
 	other.Secret = []byte("another")
 	for range 5 {
 		s.clock.Advance(time.Minute)
-		New(s.config).Take(t.Context(), address(1), 1)
-		New(other).Take(t.Context(), address(1), 1)
+		newExact(s.config).Take(t.Context(), address(1), 1)
+		newExact(other).Take(t.Context(), address(1), 1)
 	}
 	require.Len(t, s.redis.Keys(), 2)
 	for _, key := range s.redis.Keys() {
-		assert.Regexp(t, `^site:\{site\}:rate:`, key)
+		assert.Regexp(t, `^site:\{site:rate\}:`, key)
 		fields, err := s.redis.HKeys(key)
 		require.NoError(t, err)
-		assert.Len(t, fields, 4, "the window, the pass, and one address under two secrets")
+		assert.Len(t, fields, 3, "the window, and one address under two secrets")
 	}
 	s.redis.FastForward(3 * time.Minute)
 	assert.Empty(t, s.redis.Keys())
@@ -205,14 +237,14 @@ func TestRedisHoldsLittleAndNoAddress(t *testing.T) {
 func TestClientsBeyondRedisRoomAreLimitedLocally(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, FixedWindow)
-	l := New(s.config)
+	l := newExact(s.config)
 	l.shared.maxClients = 2
 	for client := range uint32(4) {
 		assert.Equal(t, limit, allowed(t, client, map[*Limiter]int{l: 100}))
 	}
 	fields, err := s.redis.HKeys(l.shared.keys[0])
 	require.NoError(t, err)
-	assert.Len(t, fields, 4)
+	assert.Len(t, fields, 3)
 }
 
 func TestLocalMemoryIsBounded(t *testing.T) {
@@ -221,7 +253,7 @@ func TestLocalMemoryIsBounded(t *testing.T) {
 	for client := range uint32(maxLocalClients + 100) {
 		l.Take(t.Context(), address(client), 1)
 	}
-	assert.Len(t, l.local.current, maxLocalClients)
+	assert.Len(t, l.own.current, maxLocalClients)
 }
 
 func TestHeaders(t *testing.T) {

@@ -51,15 +51,15 @@ func TestOnRedisCluster(t *testing.T) {
 		clock := clockwork.NewFakeClockAt(time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC))
 		config := newConfig(algorithm, clock, cluster)
 		for _, wait := range []time.Duration{time.Minute, 2 * time.Minute, 0} {
-			a, b := New(config), New(config)
+			a, b := newExact(config), newExact(config)
 			client := uint32(wait / time.Minute)
 			assert.Equal(t, limit, allowed(t, client, map[*Limiter]int{a: 30, b: 1200}), algorithm)
 			clock.Advance(wait)
 		}
 
 		config.Limit = Limit{maxCapacity / 60_000, time.Minute}
-		require.True(t, New(config).Take(t.Context(), address(1), config.Limit.Count-3).Allowed)
-		assert.Equal(t, 3, allowed(t, 1, map[*Limiter]int{New(config): 5, New(config): 5}), "the largest limit, %s", algorithm)
+		require.True(t, newExact(config).Take(t.Context(), address(1), config.Limit.Count-3).Allowed)
+		assert.Equal(t, 3, allowed(t, 1, map[*Limiter]int{newExact(config): 5, newExact(config): 5}), "the largest limit, %s", algorithm)
 	}
 }
 
@@ -81,7 +81,7 @@ func BenchmarkTakeOnRedis(b *testing.B) {
 			b.Run(algorithm.String()+"/"+strconv.Itoa(int(clients)), func(b *testing.B) {
 				config := newConfig(algorithm, clockwork.NewRealClock(), client)
 				config.Limit.Count = 100_000_000
-				l := New(config)
+				l := newExact(config)
 				var next atomic.Uint32
 				before, reads := cpu(), info("total_reads_processed")
 				b.SetParallelism(32)

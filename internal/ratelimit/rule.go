@@ -28,14 +28,25 @@ func (m moment) notBefore(window int64) moment {
 	return m
 }
 
-// take decides on cost, and returns the usage that follows.
-func (r rule) take(u usage, elapsed, cost int64) (usage, Decision) {
+// charge is operations that a client asks for, or with spent, that it has already caused.
+type charge struct {
+	id    clientID
+	cost  int64
+	spent bool
+}
+
+// take decides on a charge, and returns the usage that follows. What is spent is never
+// refused, and is cut to what leaves the client one whole limit in debt.
+func (r rule) take(u usage, elapsed int64, c charge) (usage, Decision) {
 	d := Decision{Limit: int(r.count)}
-	capacity, load := r.count*r.span, r.load(u, elapsed)
+	capacity, load, cost := r.count*r.span, r.load(u, elapsed), c.cost
+	if c.spent {
+		cost = min(cost, max(2*capacity-load, 0)/r.span)
+	}
 	switch {
-	case cost > r.count:
+	case !c.spent && cost > r.count:
 		d.RetryAfter = time.Duration(r.span) * time.Millisecond
-	case load+cost*r.span > capacity:
+	case !c.spent && load+cost*r.span > capacity:
 		d.RetryAfter = r.until(u, elapsed, capacity-cost*r.span)
 	default:
 		d.Allowed = true

@@ -77,34 +77,6 @@ func requireSentOnce(t *testing.T, client redis.UniversalClient, proxy *testserv
 	require.Equal(t, 3, proxy.Dropped())
 }
 
-// staleError stands in for a cluster client that could not dial, tried again, and lost the first reply.
-type staleError struct{ unsent error }
-
-func (staleError) DialHook(next redis.DialHook) redis.DialHook          { return next }
-func (staleError) ProcessHook(next redis.ProcessHook) redis.ProcessHook { return next }
-
-func (s staleError) ProcessPipelineHook(redis.ProcessPipelineHook) redis.ProcessPipelineHook {
-	return func(_ context.Context, cmds []redis.Cmder) error {
-		cmds[0].SetErr(io.EOF)
-		cmds[1].SetErr(s.unsent)
-		return io.EOF
-	}
-}
-
-func TestAScriptBehindALostReplyMayHaveRun(t *testing.T) {
-	t.Parallel()
-	port, err := testserver.FreePort(t.Context())
-	require.NoError(t, err)
-	client := open(t, fmt.Sprint("redis://127.0.0.1:", port), io.Discard)
-	script := redisconn.Invocation{Script: redis.NewScript(increment), Keys: []string{"n"}}
-	_, refused := redisconn.Together(patient(t), client, script, script)
-	require.True(t, redisconn.Unsent(refused.Err()))
-
-	client.AddHook(staleError{refused.Err()})
-	_, second := redisconn.Together(patient(t), client, script, script)
-	require.ErrorIs(t, second.Err(), io.EOF)
-}
-
 func TestALostReplyIsNotRetried(t *testing.T) {
 	t.Parallel()
 	l := newLink(t)

@@ -1,13 +1,12 @@
 // Package view turns a reader's request into a counted view: it finds the post,
-// leaves out bots, and names the reader by a keyed hash. Every way of recording
+// leaves out bots and what is past an address's share, and names the reader by a keyed hash. Every way of recording
 // a view goes through it. No address or user agent is passed on.
 package view
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/binary"
 	"errors"
+	"net/netip"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
@@ -17,7 +16,7 @@ import (
 	"github.com/viewrank/viewrank/internal/bot"
 	"github.com/viewrank/viewrank/internal/post"
 	"github.com/viewrank/viewrank/internal/problem"
-	"github.com/viewrank/viewrank/internal/ratelimit"
+	"github.com/viewrank/viewrank/internal/viewcap"
 	"github.com/viewrank/viewrank/ranking"
 )
 
@@ -27,33 +26,14 @@ const (
 	MaxVisitor = 1024 // bytes
 )
 
-// Status says what became of a view.
-type Status string
-
-// The statuses of the API.
-const (
-	Counted     Status = "COUNTED"
-	Queued      Status = "QUEUED"
-	Duplicate   Status = "DUPLICATE"
-	Bot         Status = "BOT"
-	UnknownPost Status = "UNKNOWN_POST"
-)
-
 // Request is a view of the post with either this id or this slug.
 type Request struct {
-	PostID    *int64
-	Slug      *string
-	Visitor   string
-	UserAgent string // only for RecordAll
-}
-
-// Result is what became of a Request.
-type Result struct {
-	Status Status
-	PostID int64 // 0 for UnknownPost
-	// Count is the post's count. CountErr is set if a view was queued and no store could give it.
-	Count    int64
-	CountErr error
+	PostID  *int64
+	Slug    *string
+	Visitor string
+	// The reader's, for RecordAll. A view without an address is not capped.
+	UserAgent string
+	Address   netip.Addr
 }
 
 // Service records views.
@@ -61,16 +41,17 @@ type Service struct {
 	posts   *post.Service
 	counter *ranking.Service
 	bots    *bot.Filter
+	shares  *viewcap.Guard
 	secret  []byte
 	totals  map[Status]prometheus.Counter
 }
 
 // NewService returns a Service that keys its hashes of readers with secret.
-func NewService(posts *post.Service, counter *ranking.Service, secret []byte, metrics prometheus.Registerer) *Service {
+func NewService(posts *post.Service, counter *ranking.Service, addressCap viewcap.Cap, secret []byte, metrics prometheus.Registerer) *Service {
 	totals := promauto.With(metrics).NewCounterVec(
 		prometheus.CounterOpts{Name: "viewrank_views_total", Help: "Views answered, by status."}, []string{"status"})
-	s := &Service{posts: posts, counter: counter, bots: bot.New(), secret: secret, totals: map[Status]prometheus.Counter{}}
-	for _, status := range []Status{Counted, Queued, Duplicate, Bot, UnknownPost} {
+	s := &Service{posts: posts, counter: counter, bots: bot.New(), shares: viewcap.New(addressCap), secret: secret, totals: map[Status]prometheus.Counter{}}
+	for _, status := range []Status{Counted, Queued, Duplicate, Bot, Capped, UnknownPost} {
 		s.totals[status] = totals.WithLabelValues(string(status))
 	}
 	return s
@@ -88,17 +69,21 @@ func (s *Service) Record(ctx context.Context, client *access.Client, request Req
 	if err := request.Check(); err != nil {
 		return Result{}, err
 	}
-	v := visit{request, 'v', client.Prefetch || s.bots.Agent(client.UserAgent)}
+	v := visit{request, 'v', client.Automatic || s.bots.Agent(client.UserAgent)}
+	v.Address = client.Address
 	switch {
 	case client.Role == auth.Reader:
-		v.kind, v.Visitor = 's', client.Subject
+		v.kind, v.Visitor, v.Address = 's', client.Subject, netip.Addr{}
 	case v.Visitor == "":
 		address := client.Network.As16()
 		v.kind, v.Visitor = 'a', string(address[:])+client.UserAgent
 	}
-	results, err := s.record(ctx, []visit{v}, client.Ticket)
+	results, err := s.record(ctx, []visit{v})
 	if err != nil {
 		return Result{}, err
+	}
+	if results[0].Status == Capped {
+		client.Limited(ctx)
 	}
 	return results[0], nil
 }
@@ -119,7 +104,7 @@ func (s *Service) RecordAll(ctx context.Context, requests []Request) ([]Result, 
 		}
 		visits[i] = visit{request, 'v', s.bots.Agent(request.UserAgent)}
 	}
-	return s.record(ctx, visits, nil)
+	return s.record(ctx, visits)
 }
 
 // Find returns the id of the post that a checked request names, or 0 for an unknown slug.
@@ -141,32 +126,30 @@ func (r Request) Check() error {
 	return nil
 }
 
-func (s *Service) record(ctx context.Context, visits []visit, ticket *ratelimit.Ticket) ([]Result, error) {
+func (s *Service) record(ctx context.Context, visits []visit) ([]Result, error) {
 	s.posts.PublishDue(ctx)
 	directory := s.posts.Directory()
 	catalog := directory.Version()
 	results := make([]Result, len(visits))
 	// The store checks the directory's version for the views that it counts. For the others it must be asked first.
 	if !s.resolve(visits, results) {
-		ticket.Queue()
 		if err := s.readCounts(ctx, visits, results, catalog); err != nil {
 			return nil, err
 		}
-		if ticket.Decide(ctx); ticket.Refused() {
-			return nil, ranking.ErrRefused
-		}
 		catalog = ranking.AnyCatalog
 	}
-	err := s.count(ctx, visits, results, catalog, ticket)
+	err := s.count(ctx, visits, results, catalog)
 	if stale, ok := errors.AsType[*ranking.StaleError](err); ok {
 		if err = s.posts.CatchUp(ctx, stale.Version); err == nil {
 			s.resolve(visits, results)
-			err = s.count(ctx, visits, results, ranking.AnyCatalog, ticket)
+			err = s.count(ctx, visits, results, ranking.AnyCatalog)
 		}
 	}
 	if err != nil {
 		return nil, err
 	}
+	s.readLateCounts(ctx, results)
+	keepRising(results)
 	for _, result := range results {
 		s.totals[result.Status].Inc()
 	}
@@ -191,7 +174,7 @@ func (s *Service) resolve(visits []visit, results []Result) bool {
 
 // readCounts gives bots their counts, and resolves again if the directory was behind.
 func (s *Service) readCounts(ctx context.Context, visits []visit, results []Result, catalog int64) error {
-	latest, err := s.fillCounts(ctx, results, Bot)
+	latest, err := s.fillCounts(ctx, results, withStatus(results, Bot))
 	if err != nil || latest <= catalog {
 		return err
 	}
@@ -199,67 +182,33 @@ func (s *Service) readCounts(ctx context.Context, visits []visit, results []Resu
 		return err
 	}
 	s.resolve(visits, results)
-	_, err = s.fillCounts(ctx, results, Bot)
+	_, err = s.fillCounts(ctx, results, withStatus(results, Bot))
 	return err
 }
 
-func (s *Service) fillCounts(ctx context.Context, results []Result, status Status) (catalog int64, err error) {
-	var ids []int64
-	for _, result := range results {
-		if result.Status == status {
-			ids = append(ids, result.PostID)
+// readLateCounts gives their counts to the views that no store has answered. Some
+// are taken, so a failure here may not fail the request; it is left in CountErr.
+func (s *Service) readLateCounts(ctx context.Context, results []Result) {
+	places := withStatus(results, Queued, Capped)
+	if len(places) == 0 {
+		return
+	}
+	if latest, err := s.fillCounts(ctx, results, places); err == nil {
+		_ = s.posts.Directory().CatchUp(ctx, latest)
+	}
+	for _, i := range places {
+		if results[i].Status == Capped && !s.posts.Directory().Published(results[i].PostID) {
+			results[i] = Result{Status: UnknownPost}
 		}
 	}
-	counts, catalog, err := s.counter.Counts(ctx, ids)
-	for i := range results {
-		if results[i].Status != status {
-			continue
-		}
+}
+
+func (s *Service) fillCounts(ctx context.Context, results []Result, places []int) (catalog int64, err error) {
+	counts, catalog, err := s.counter.Counts(ctx, postsAt(results, places))
+	for n, i := range places {
 		if results[i].CountErr = err; err == nil {
-			results[i].Count, counts = counts[0], counts[1:]
+			results[i].Count = counts[n]
 		}
 	}
 	return catalog, err
-}
-
-func (s *Service) count(ctx context.Context, visits []visit, results []Result, catalog int64, ticket *ratelimit.Ticket) error {
-	counted := make([]ranking.Visit, 0, len(visits))
-	for i, result := range results {
-		if result.Status == Counted {
-			counted = append(counted, ranking.Visit{Post: result.PostID, Hash: s.hash(result.PostID, visits[i])})
-		}
-	}
-	outcomes, err := s.counter.Record(ctx, catalog, counted, ticket)
-	if err != nil {
-		return err
-	}
-	queued := false
-	for i := range results {
-		if results[i].Status != Counted {
-			continue
-		}
-		switch results[i].Count = outcomes[0].Total; outcomes[0].Verdict {
-		case ranking.Duplicate:
-			results[i].Status = Duplicate
-		case ranking.Queued:
-			results[i].Status, queued = Queued, true
-		case ranking.Counted:
-		}
-		outcomes = outcomes[1:]
-	}
-	if queued {
-		// The views are taken, so a failure here may not fail the request; it is left in CountErr.
-		if latest, err := s.fillCounts(ctx, results, Queued); err == nil {
-			_ = s.posts.Directory().CatchUp(ctx, latest)
-		}
-	}
-	return nil
-}
-
-// hash is SHA-256 of the secret and the visit, cut short so that it cannot be extended.
-func (s *Service) hash(post int64, v visit) uint64 {
-	text := append(make([]byte, 0, 256), s.secret...)
-	text = append(binary.AppendVarint(text, post), v.kind)
-	sum := sha256.Sum256(append(text, v.Visitor...))
-	return binary.BigEndian.Uint64(sum[:])
 }

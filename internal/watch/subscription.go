@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/viewrank/viewrank/internal/board"
+	"github.com/viewrank/viewrank/internal/fair"
 	"github.com/viewrank/viewrank/internal/post"
 	"github.com/viewrank/viewrank/internal/problem"
 	"github.com/viewrank/viewrank/ranking"
@@ -20,6 +21,7 @@ type Subscription struct {
 	key     int64
 	current *event
 	pending chan *event
+	tab     *fair.Tab // on which its topic may be read
 
 	// Guarded by the Hub's mu.
 	latest *value
@@ -36,7 +38,7 @@ type subscriptionKey struct{}
 
 // Begin returns a Subscription, which the caller must Close, and its context.
 func Begin(ctx context.Context) (context.Context, *Subscription) {
-	s := &Subscription{pending: make(chan *event, 1)}
+	s := &Subscription{pending: make(chan *event, 1), tab: fair.From(ctx)}
 	return context.WithValue(ctx, subscriptionKey{}, s), s
 }
 
@@ -54,6 +56,14 @@ func (s *Subscription) Next(ctx context.Context) bool {
 		return true
 	case <-ctx.Done():
 		return false
+	}
+}
+
+// Skip makes the latest change the current event, if there has been one, and does not wait.
+func (s *Subscription) Skip() {
+	select {
+	case s.current = <-s.pending:
+	default:
 	}
 }
 

@@ -10,6 +10,7 @@
 //     the one before. Only published posts are ever read.
 //   - A subscriber gets at most one event a second. One that it has not taken is
 //     replaced by the next, so a slow subscriber holds nobody up.
+//   - A board's read is paid for by one of its subscribers. While none can pay, it waits.
 //   - Nothing runs while nobody subscribes.
 package watch
 
@@ -24,6 +25,7 @@ import (
 	"github.com/jonboulle/clockwork"
 
 	"github.com/viewrank/viewrank/internal/board"
+	"github.com/viewrank/viewrank/internal/fair"
 	"github.com/viewrank/viewrank/internal/post"
 	"github.com/viewrank/viewrank/ranking"
 )
@@ -34,6 +36,8 @@ const (
 	// tick is a little over half the gap, so that jitter never makes the second tick too early.
 	tick        = gap/2 + 10*time.Millisecond
 	readTimeout = 10 * time.Second
+	// valuesPerPlace is about what reading a board and comparing it costs, in the units of package fair.
+	valuesPerPlace = 5
 )
 
 // Posts reads posts with their counts, as post.Service does.
@@ -146,7 +150,7 @@ func (h *Hub) poll(ctx context.Context, t topic, began time.Time, due map[int64]
 	readCtx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
 	keys := slices.Collect(maps.Keys(due))
-	events, err := h.read(readCtx, t, keys)
+	events, err := h.readAgain(readCtx, t, keys, due)
 	if err != nil && ctx.Err() == nil {
 		h.log.Warn("subscriptions wait for a store that did not answer", "error", err)
 	}
@@ -159,6 +163,39 @@ func (h *Hub) poll(ctx context.Context, t topic, began time.Time, due map[int64]
 	if delete(h.reading, t); missed {
 		h.startPoll(ctx, t)
 	}
+}
+
+// readAgain is read on the tab of a subscriber. It returns nothing if the board must wait for its subscribers' turn.
+func (h *Hub) readAgain(ctx context.Context, t topic, keys []int64, due map[int64][]*Subscription) ([]*event, error) {
+	if t.posts { // one cheap read serves them all
+		return h.read(ctx, t, keys)
+	}
+	ctx, tab := payer(due).Next(ctx)
+	defer tab.Close()
+	leave, err := tab.Repeat(ctx, valuesPerPlace*int(slices.Max(keys)))
+	if err == nil {
+		defer leave()
+		var events []*event
+		if events, err = h.read(ctx, t, keys); err == nil {
+			return events, nil
+		}
+	}
+	if tab.Refused() {
+		return nil, nil
+	}
+	return nil, err
+}
+
+// payer prefers a subscriber who would hold nobody up.
+func payer(due map[int64][]*Subscription) (tab *fair.Tab) {
+	for _, subscribers := range due {
+		for _, s := range subscribers {
+			if tab = s.tab; tab.Prompt() {
+				return tab
+			}
+		}
+	}
+	return tab
 }
 
 // publish gives an event to the subscribers to whom it is news.

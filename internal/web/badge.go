@@ -37,27 +37,27 @@ func (b *Badge) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header := w.Header()
 	header.Set("Content-Type", typeSVG)
 	header.Set("Content-Security-Policy", "default-src 'none'")
-	var (
-		label string
-		views int64
-	)
-	err := admit(ctx, b.Gate, w, r, func(client *access.Client) (err error) {
-		client.Ticket.Queue()
-		label, views, err = b.read(ctx, r)
-		return err
-	})
+	label, views, err := b.read(ctx, w, r)
 	if err == nil {
-		newFile(drawBadge(label, humanize.Comma(views), countColor), typeSVG, revalidate).ServeHTTP(w, r)
+		caching := revalidate
+		if r.Header.Get("Authorization") != "" {
+			caching = "private, " + revalidate
+		}
+		newFile(drawBadge(label, humanize.Comma(views), countColor), typeSVG, caching).ServeHTTP(w, r)
 		return
 	}
 	// The error is an image too, since that is all that its reader sees.
 	cause := b.Explain(ctx, err)
 	header.Set("Cache-Control", "no-store")
-	w.WriteHeader(cause.Code.Status())
+	writeRefusal(w, cause)
 	_, _ = w.Write(drawBadge(defaultLabel, cause.Message, errorColor))
 }
 
-func (b *Badge) read(ctx context.Context, r *http.Request) (label string, views int64, err error) {
+func (b *Badge) read(ctx context.Context, w http.ResponseWriter, r *http.Request) (label string, views int64, err error) {
+	client, err := admit(ctx, b.Gate, w, r)
+	if err = cmp.Or(err, client.MaySee("the badge", access.Counts)); err != nil {
+		return "", 0, err
+	}
 	form, request, err := readForm(r.URL.RawQuery)
 	if err != nil {
 		return "", 0, err

@@ -33,17 +33,17 @@ func (b *Beacon) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	ctx := storeTimeout.Bound(r.Context())
 	w.Header()["Content-Type"] = []string{"application/json; charset=utf-8"}
 	var result view.Result
-	err := admit(ctx, b.Gate, w, r, func(client *access.Client) (err error) {
+	client, err := admit(ctx, b.Gate, w, r)
+	if err == nil {
 		result, err = b.record(ctx, w, r, client)
-		return err
-	})
+	}
 	if err != nil {
 		refuse(w, b.Explain(ctx, err))
 		return
 	}
 	body := append(append(make([]byte, 0, 64), `{"status":"`...), result.Status...)
 	body = append(body, `","viewCount":`...)
-	if result.PostID == 0 || result.CountErr != nil {
+	if result.PostID == 0 || result.CountErr != nil || client.Sees < access.Counts {
 		body = append(body, "null"...)
 	} else {
 		body = strconv.AppendInt(body, result.Count, 10)
@@ -56,7 +56,7 @@ func (b *Beacon) record(ctx context.Context, w http.ResponseWriter, r *http.Requ
 	if b.sameOrigin.Check(r) != nil && !b.Origins.OriginAllowed(r) {
 		return view.Result{}, problem.New(problem.Forbidden, "this page's origin is not in cors-origins")
 	}
-	body, err := httpbody.Read(w, r, maxBeacon)
+	body, err := httpbody.Read(ctx, w, r, maxBeacon)
 	if errors.Is(err, httpbody.ErrTooLarge) {
 		return view.Result{}, problem.New(problem.BadInput, "the body is larger than %d bytes", maxBeacon)
 	} else if err != nil {
@@ -82,6 +82,6 @@ func refuse(w http.ResponseWriter, cause *problem.Error) {
 	}
 	shown := &reply.Errors[0]
 	shown.Message, shown.Extensions.Code, shown.Extensions.Field = cause.Message, cause.Code, cause.Field
-	w.WriteHeader(cause.Code.Status())
+	writeRefusal(w, cause)
 	_ = json.NewEncoder(w).Encode(reply)
 }

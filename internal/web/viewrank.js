@@ -31,10 +31,12 @@
 
   const fillList = async (list) => {
     const { viewrankTop, limit, tag, base } = list.dataset;
-    const entries = await ask(
-      "query($period:Period!,$limit:Int!,$tag:String){list:rankings(period:$period,limit:$limit,tag:$tag){views post{slug title}}}",
+    const top = (fields) => ask(
+      `query($period:Period!,$limit:Int!,$tag:String){list:rankings(period:$period,limit:$limit,tag:$tag){${fields} post{slug title}}}`,
       { period: viewrankTop || "LAST_7_DAYS", limit: +limit || 5, tag },
     );
+    // A site that keeps its numbers private still shows the order.
+    const entries = await top("views").catch(() => top(""));
     list.replaceChildren(...entries.map(({ views, post }) => {
       const [item, link, count] = ["li", "a", "span"].map((name) => document.createElement(name));
       // Only the path is set, so no slug can lead to another site or scheme.

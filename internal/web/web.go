@@ -29,18 +29,18 @@ var storeTimeout = deadline.New(10 * time.Second)
 // Explain returns what a caller may be told of an error, and logs the rest.
 type Explain func(context.Context, error) *problem.Error
 
-// admit charges one operation to the request's client, also when its token is wrong, and does its work as access.Gate.During does.
-func admit(ctx context.Context, gate *access.Gate, w http.ResponseWriter, r *http.Request, work func(*access.Client) error) error {
+// admit returns the request's client, and charges it one operation, also when its token is wrong.
+func admit(ctx context.Context, gate *access.Gate, w http.ResponseWriter, r *http.Request) (*access.Client, error) {
 	client, err := gate.Identify(r)
-	refused := gate.During(ctx, client, w.Header(), func() {
-		if err == nil {
-			err = work(client)
-		}
-	})
-	if err = cmp.Or(refused, err); err != nil && problem.CodeOf(err) == problem.Unauthenticated {
+	return client, cmp.Or(gate.Charge(ctx, client, 1, w.Header()), err)
+}
+
+// writeRefusal starts an answer that refuses the request.
+func writeRefusal(w http.ResponseWriter, cause *problem.Error) {
+	if cause.Code == problem.Unauthenticated {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	}
-	return err
+	w.WriteHeader(cause.Code.Status())
 }
 
 // readForm reads URL-encoded fields, and the post that they name.

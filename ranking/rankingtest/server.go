@@ -28,7 +28,7 @@ func (s *Server) View(posts ...int64) []ranking.Outcome {
 // Visit records visits.
 func (s *Server) Visit(visits ...ranking.Visit) []ranking.Outcome {
 	s.tb.Helper()
-	outcomes, err := s.Record(s.tb.Context(), ranking.AnyCatalog, visits, nil)
+	outcomes, err := s.Record(s.tb.Context(), ranking.AnyCatalog, visits)
 	require.NoError(s.tb, err)
 	return outcomes
 }

@@ -146,9 +146,9 @@ func refusesStaleViews(t *testing.T, open opener) {
 	require.NoError(t, server.Announce(t.Context(), 5))
 	require.NoError(t, server.Announce(t.Context(), 3))
 
-	_, err := server.Record(t.Context(), 4, slices.Repeat([]ranking.Visit{{Post: 1}}, 1000), nil)
+	_, err := server.Record(t.Context(), 4, slices.Repeat([]ranking.Visit{{Post: 1}}, 1000))
 	assert.Equal(t, &ranking.StaleError{Version: 5}, staleOf(err))
-	outcomes, err := server.Record(t.Context(), 5, []ranking.Visit{{Post: 1}}, nil)
+	outcomes, err := server.Record(t.Context(), 5, []ranking.Visit{{Post: 1}})
 	require.NoError(t, err)
 	assert.Equal(t, []ranking.Outcome{counted(1)}, outcomes)
 	_, catalog, err := server.Counts(t.Context(), nil)

@@ -12,7 +12,7 @@ import (
 func (s *Store) read(ctx context.Context, script *redis.Script, board ranking.Board, args []any) *reply {
 	keys := []string{s.keys.meta(), s.keys.board(board), s.keys.inbox(), s.keys.board(ranking.Totals())}
 	args = append([]any{s.config.Site, "latest" + strconv.Itoa(int(board.Period)+1), int64(board.Start), int64(board.Span().To)}, args...)
-	return replyOf(s.retry(ctx, s.config.Limiter, script, keys, args...))
+	return replyOf(s.retry(ctx, script, keys, args...))
 }
 
 func members(posts []int64) []any {

@@ -10,7 +10,7 @@ import (
 
 // Announce implements ranking.Buffer.
 func (s *Store) Announce(ctx context.Context, version int64) error {
-	return s.retry(ctx, nil, s.lua.announce, []string{s.keys.meta()}, s.config.Site, version).Err()
+	return s.retry(ctx, s.lua.announce, []string{s.keys.meta()}, s.config.Site, version).Err()
 }
 
 // Remove implements ranking.Buffer.

@@ -48,7 +48,7 @@ func (s *Store) settle(ctx context.Context, rest time.Duration) error {
 		for _, entry := range part {
 			args = append(args, member(entry.Post))
 		}
-		if err := s.retry(ctx, nil, s.lua.settle, s.keys.all(day), args...).Err(); err != nil {
+		if err := s.retry(ctx, s.lua.settle, s.keys.all(day), args...).Err(); err != nil {
 			return err
 		}
 	}
@@ -59,7 +59,7 @@ func (s *Store) settle(ctx context.Context, rest time.Duration) error {
 func (s *Store) waiting(ctx context.Context) (day ranking.Day, posts map[int64]ranking.Entry, err error) {
 	posts = map[int64]ranking.Entry{} // HSCAN may repeat a field
 	for cursor := "0"; ; {
-		r := replyOf(s.retry(ctx, nil, s.lua.waiting, []string{s.keys.inbox()}, cursor))
+		r := replyOf(s.retry(ctx, s.lua.waiting, []string{s.keys.inbox()}, cursor))
 		day, cursor = ranking.Day(r.number()), r.text() //nolint:gosec // It was stored as a day.
 		for r.more() {
 			post := r.post(r.text())

@@ -15,10 +15,7 @@ const visitFields = 1 << 18
 // keys builds every key. They share one hash tag, so a script may touch any of them on a cluster.
 type keys struct{ prefix string }
 
-func newKeys(prefix string) keys { return keys{KeyPrefix(prefix)} }
-
-// KeyPrefix starts every key of a Store with this Config.Prefix.
-func KeyPrefix(prefix string) string { return prefix + ":{" + prefix + "}:" }
+func newKeys(prefix string) keys { return keys{prefix + ":{" + prefix + "}:"} }
 
 // meta is a hash: the epoch, the batch, the state of loading, and each writer's last call.
 func (k keys) meta() string { return k.prefix + "meta" }

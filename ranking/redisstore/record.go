@@ -6,8 +6,6 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/viewrank/viewrank/internal/ratelimit"
-	"github.com/viewrank/viewrank/internal/redisconn"
 	"github.com/viewrank/viewrank/ranking"
 )
 
@@ -53,7 +51,7 @@ func distinctPosts(views []ranking.View) (posts []int64, places []byte) {
 	return posts, places
 }
 
-// record runs record.lua, behind the call's tickets if it has any.
+// record runs record.lua.
 func (s *Store) record(ctx context.Context, call *ranking.Call, posts []int64, places []byte) *redis.Cmd {
 	catalog := ""
 	if !call.Resent {
@@ -63,20 +61,13 @@ func (s *Store) record(ctx context.Context, call *ranking.Call, posts []int64, p
 	// A slot's visits are looked at by the views of the next slot, which may be queued
 	// for one more. A view after that drops them, or else they expire.
 	life := 3*window + window/100
-	script := func(pass ratelimit.Pass) redisconn.Invocation {
-		slots, records, fields := s.visitArgs(call.Views, window)
-		args := append(s.boardArgs(call.Epoch, call.Day, 12+len(posts)+len(fields)),
-			call.Batch, catalog, call.Writer, call.Seq, call.Views[n-1].At, life, mostWaiting, inboxPosts, pass.Value, len(posts), places, records)
-		for _, post := range posts {
-			args = append(args, member(post))
-		}
-		keys := append(append(s.keys.all(call.Day), pass.Key), slots...)
-		return redisconn.Invocation{Script: s.lua.record, Keys: keys, Args: append(args, fields...)}
+	slots, records, fields := s.visitArgs(call.Views, window)
+	args := append(s.boardArgs(call.Epoch, call.Day, 11+len(posts)+len(fields)),
+		call.Batch, catalog, call.Writer, call.Seq, call.Views[n-1].At, life, mostWaiting, inboxPosts, len(posts), places, records)
+	for _, post := range posts {
+		args = append(args, member(post))
 	}
-	if len(call.Tickets) > 0 {
-		return call.Tickets.Run(ctx, script)
-	}
-	return script(ratelimit.Pass{Key: s.keys.meta()}).Run(ctx, s.client)
+	return s.lua.record.Run(ctx, s.client, append(s.keys.all(call.Day), slots...), append(args, fields...)...)
 }
 
 // visitArgs returns record.lua's last KEYS, its records, and its ARGV after the members.
@@ -90,7 +81,7 @@ func (s *Store) visitArgs(views []ranking.View, window int64) (keys []string, re
 		fields, records = appendField(fields, view.Visit), appendRecord(records, view, window)
 		args[i] = fields[3*i:]
 		if slot := view.At / window; i+1 == len(views) || views[i+1].At/window != slot {
-			keys = append(keys, s.keys.visits(slot), s.keys.visits(slot-1), s.keys.visits(slot-3))
+			keys = append(keys, s.keys.visits(slot), s.keys.visits(slot-1), s.keys.visits(slot+1), s.keys.visits(slot-3))
 			args = append(args, i+1)
 		}
 	}

@@ -19,7 +19,6 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/viewrank/viewrank/internal/batch"
-	"github.com/viewrank/viewrank/internal/ratelimit"
 	"github.com/viewrank/viewrank/internal/redisconn"
 	"github.com/viewrank/viewrank/ranking"
 )
@@ -40,8 +39,6 @@ type Config struct {
 	Zone         *time.Location
 	DedupeWindow time.Duration // 0 counts every view
 	Clock        clockwork.Clock
-	// Limiter, if set, has its charges go along with reads. Its keys must start with KeyPrefix.
-	Limiter *ratelimit.Limiter
 }
 
 // Store implements ranking.Buffer.
@@ -123,8 +120,6 @@ func explained(cmd *redis.Cmd) *redis.Cmd {
 	case err == nil:
 	case redis.HasErrorPrefix(err, "CLOSED"):
 		cmd.SetErr(ranking.ErrClosed)
-	case redis.HasErrorPrefix(err, "UNPAID"):
-		cmd.SetErr(ranking.ErrUnpaid)
 	case redis.HasErrorPrefix(err, "OVERTAKEN"):
 		cmd.SetErr(ranking.ErrOutOfTurn)
 	case redisconn.Unsent(err), redis.IsOOMError(err), redis.IsReadOnlyError(err), redis.IsLoadingError(err):
@@ -136,10 +131,9 @@ func explained(cmd *redis.Cmd) *redis.Cmd {
 }
 
 // retry is for scripts that are safe to send twice. A timeout opens the client's breaker, so it is waited for once.
-// It takes along the queued charges of a limiter that is not nil.
-func (s *Store) retry(ctx context.Context, limiter *ratelimit.Limiter, script *redis.Script, keys []string, args ...any) (cmd *redis.Cmd) {
+func (s *Store) retry(ctx context.Context, script *redis.Script, keys []string, args ...any) (cmd *redis.Cmd) {
 	for range attempts {
-		cmd = explained(limiter.Run(ctx, s.client, redisconn.Invocation{Script: script, Keys: keys, Args: args}))
+		cmd = explained(script.Run(ctx, s.client, keys, args...))
 		if err := cmd.Err(); err == nil || errors.Is(err, ranking.ErrNotApplied) {
 			break
 		}

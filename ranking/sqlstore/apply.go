@@ -21,9 +21,6 @@ const applyTimeout = 2 * time.Second
 
 // Apply implements ranking.Sink. It knows the visits that this Store and earlier ones counted, not those of a concurrent one.
 func (s *Store) Apply(ctx context.Context, call *ranking.Call) (ranking.Receipt, error) {
-	if len(call.Tickets) > 0 {
-		return ranking.Receipt{}, ranking.ErrUnpaid
-	}
 	s.visits.Lock()
 	defer s.visits.Unlock()
 	if err := s.visits.recall(ctx, s.db.Read, call.Views[0].At); err != nil {

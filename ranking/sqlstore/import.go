@@ -30,15 +30,15 @@ type ImportEffect struct {
 }
 
 // Import stores the posts' amounts in one transaction, and skips posts that no
-// longer exist. It leaves trends and the ledger's version alone: call
-// RaiseVersion after the last part of a file.
+// longer exist. It leaves trends alone, and raises the ledger's version, so that
+// the boards in a Buffer follow even if the rest of the file never comes.
 func (s *Store) Import(ctx context.Context, posts []Imported, dryRun bool) (ImportEffect, error) {
 	plan := &importPlan{}
 	var err error
 	if dryRun {
 		err = s.db.Snapshot(ctx, func(tx *ent.Client) error { return plan.make(ctx, tx, posts) })
 	} else {
-		err = s.change(ctx, 0, func(tx *ent.Client) error {
+		err = s.change(ctx, 1, func(tx *ent.Client) error {
 			if err := plan.make(ctx, tx, posts); err != nil {
 				return err
 			}

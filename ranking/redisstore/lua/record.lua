@@ -1,19 +1,18 @@
 -- Counts the views of one call, once.
--- KEYS: 10 the hash with the rate limit's pass; then three per run of views in one slot: the visits of
---       that slot, of the one before, and of one that is over.
+-- KEYS: from 10, four per run of views in one slot: the visits of that slot, of the one before,
+--       of the one after, and of one that is over.
 -- ARGV: 10 batch, 11 catalog (empty if resent), 12 writer, 13 seq, 14 time of the last view, 15 life of visits,
---       16 the most views of a post and 17 the most posts in the inbox, 18 the pass (empty: none), 19 d, the number of posts,
---       20 each view's post as a number from 1, in two bytes, 21 the visits' records; then d members;
+--       16 the most views of a post and 17 the most posts in the inbox, 18 d, the number of posts,
+--       19 each view's post as a number from 1, in two bytes, 20 the visits' records; then d members;
 --       then, with a duplicate window, each view's field, and the number of the last view of each run.
 -- Result: {verdicts ("1" counted, "0" not), then the total of each member}, or {catalog} if stale.
 local call = redis.call
-if ARGV[18] ~= '' and call('HGET', KEYS[10], 'pass') ~= ARGV[18] then return refuse('UNPAID') end
-local day, writer, distinct, n = ARGV[2], 'w:' .. ARGV[12], ARGV[19] + 0, #ARGV[20] / 2
+local day, writer, distinct, n = ARGV[2], 'w:' .. ARGV[12], ARGV[18] + 0, #ARGV[19] / 2
 local m = call('HMGET', meta, 'latest1', 'latest2', 'latest3', 'latest4',
   'epoch', 'batch', 'catalog', 'open_days', writer, 'forgotten')
-local waiting, absent, a = call('HMGET', inbox, '!', unpack(ARGV, 22, 21 + distinct)), {sentinel}, 1
+local waiting, absent, a = call('HMGET', inbox, '!', unpack(ARGV, 21, 20 + distinct)), {sentinel}, 1
 for i = 1, distinct do
-  if not waiting[i + 1] then absent[a + 1], a = ARGV[21 + i], a + 1 end
+  if not waiting[i + 1] then absent[a + 1], a = ARGV[20 + i], a + 1 end
 end
 local scores = call('ZMSCORE', totals, unpack(absent))
 if m[5] ~= epoch or tonumber(m[6]) < tonumber(ARGV[10]) or scores[1] ~= COMPLETE or not waiting[1]
@@ -35,12 +34,12 @@ if not verdicts and not resent and tonumber(m[7]) > tonumber(ARGV[11]) then retu
 local amounts = {}
 if not verdicts then
   local repeated, first = {}, 1
-  for run = 1, (#KEYS - 10) / 3 do
-    local k, last = 8 + 3 * run, ARGV[21 + distinct + n + run] + 0
-    judge(repeated, first, last, KEYS[k], KEYS[k + 1], KEYS[k + 2], ARGV[15], 21 + distinct, ARGV[21], #ARGV[21] / n)
+  for run = 1, (#KEYS - 9) / 4 do
+    local k, last = 6 + 4 * run, ARGV[20 + distinct + n + run] + 0
+    judge(repeated, first, last, k, ARGV[15], 20 + distinct, ARGV[20], #ARGV[20] / n)
     first = last + 1
   end
-  local posts, marks = {string.byte(ARGV[20], 1, 2 * n)}, next(repeated) and {}
+  local posts, marks = {string.byte(ARGV[19], 1, 2 * n)}, next(repeated) and {}
   for v = 1, n do
     local post = posts[2 * v - 1] * 256 + posts[2 * v]
     amounts[post] = (amounts[post] or 0) + (repeated[v] and 0 or 1)
@@ -58,7 +57,7 @@ local held = call('HLEN', inbox) - 1
 local takes, most, room = waiting[1] == day or held == 0, ARGV[16] + 0, ARGV[17] - held
 local result, kept, k, raised, s = {verdicts}, {'!', day}, 2, {}, 1
 for i = 1, distinct do
-  local member, entry, amount = ARGV[21 + i], waiting[i + 1], amounts[i] or 0
+  local member, entry, amount = ARGV[20 + i], waiting[i + 1], amounts[i] or 0
   if not entry then s = s + 1 end
   local before, score = waiting_in(entry), entry and score_in(entry) or scores[s] or '0'
   result[i + 1] = score + before + amount

@@ -15,8 +15,10 @@ end
 
 -- Judges the visits first to last of a call, all of one slot: it sets repeated[v], or else remembers v.
 -- ARGV[fields + v] is visit v's field, and records holds each visit's record in size bytes: see keys.go.
-local function judge(repeated, first, last, key, key_before, key_over, life, fields, records, size)
+-- KEYS[k] is the first of the run's four keys.
+local function judge(repeated, first, last, k, life, fields, records, size)
   local call, sub = redis.call, string.sub
+  local key, key_before, key_after, key_over = unpack(KEYS, k, k + 3)
   if call('EXISTS', key) == 0 then
     call('HSET', key, '', '')
     call('PEXPIRE', key, life)
@@ -25,15 +27,19 @@ local function judge(repeated, first, last, key, key_before, key_over, life, fie
   end
   local now = call('HMGET', key, unpack(ARGV, fields + first, fields + last))
   local before = call('HMGET', key_before, unpack(ARGV, fields + first, fields + last))
+  -- A view that was queued may come after the same reader's next one.
+  local after = call('EXISTS', key_after) == 1 and call('HMGET', key_after, unpack(ARGV, fields + first, fields + last)) or {}
 
   local changes, changed, count = {}, {}, 0
   for v = first, last do
     local field, start = ARGV[fields + v], (v - 1) * size + 1
-    local place, earlier = changed[field], before[v - first + 1]
+    local place, earlier, later = changed[field], before[v - first + 1], after[v - first + 1]
     local held = place and changes[place] or now[v - first + 1]
-    local visit = (held or earlier) and sub(records, start, start + 5)
-    local at = earlier and locate(earlier, visit, size)
-    if at and ms(records, start, size) < ms(earlier, at, size) or held and locate(held, visit, size) then
+    local visit = (held or earlier or later) and sub(records, start, start + 5)
+    local behind, ahead = earlier and locate(earlier, visit, size), later and locate(later, visit, size)
+    if held and locate(held, visit, size)
+      or behind and ms(records, start, size) < ms(earlier, behind, size)
+      or ahead and ms(later, ahead, size) < ms(records, start, size) then
       repeated[v] = true
     else
       if not place then
