@@ -4,6 +4,7 @@ package browser_test
 
 import (
 	"os/exec"
+	"strings"
 	"testing"
 	"time"
 
@@ -15,7 +16,7 @@ import (
 )
 
 func TestDashboardFollowsViewsRecordedElsewhere(t *testing.T) {
-	server := start(t)
+	server := start(t, "--public=all")
 	publish(t, server, "first", "First", 2)
 	publish(t, server, "second", "Second", 1)
 	b := open(t, underPrefix(t, server)+"/")
@@ -37,7 +38,7 @@ func TestDashboardFollowsViewsRecordedElsewhere(t *testing.T) {
 }
 
 func TestDashboardFiltersAndChartsAndShowsMarkupAsText(t *testing.T) {
-	server := start(t)
+	server := start(t, "--public=all")
 	publish(t, server, "plain", "Plain", 3)
 	publish(t, server, markup, markup, 2, markup)
 	b := open(t, server.URL())
@@ -70,13 +71,47 @@ func TestDashboardFiltersAndChartsAndShowsMarkupAsText(t *testing.T) {
 func TestDashboardsFirstCommandsFillIt(t *testing.T) {
 	server := testserver.NewProcess(t, testserver.ProcessOptions{})
 	b := open(t, server.URL())
+	b.await("h2", "Sign in")
+	command := exec.CommandContext(t.Context(), "sh", "-c", b.run(`() => document.querySelector("#sign-in pre").textContent`))
+	command.Dir = server.Dir()
+	token, err := command.Output()
+	require.NoError(t, err)
+	b.signIn(strings.TrimSpace(string(token)))
 	b.await("h2", "No views yet")
 	for i := range 2 {
-		command := exec.CommandContext(t.Context(), "sh", "-c", b.run(`(i) => document.querySelectorAll("pre")[i].textContent`, i))
+		command := exec.CommandContext(t.Context(), "sh", "-c", b.run(`(i) => document.querySelectorAll("#welcome pre")[i].textContent`, i))
 		command.Dir = server.Dir()
 		output, err := command.CombinedOutput()
 		require.NoError(t, err, "%s", output)
 	}
 	b.await("#board :is(.title, .value)", "Hello", "1")
 	b.await("#welcome")
+}
+
+func (b *tab) signIn(token string) {
+	b.t.Helper()
+	b.click("#token")
+	require.NoError(b.t, b.InsertText(token))
+	require.NoError(b.t, b.Keyboard.Type(input.Enter))
+}
+
+func TestDashboardAsksAStrangerForAToken(t *testing.T) {
+	const token = "the-token-that-reads-figures"
+	server := start(t, "--stats-token="+token)
+	publish(t, server, "first", "First", 2)
+	b := open(t, server.URL())
+	b.await("h2, .value, .amount", "Sign in")
+	b.signIn("not-the-right-token")
+	b.awaitPart("#refusal", "does not open")
+
+	b.signIn(token)
+	b.await("#board :is(.title, .value)", "First", "2")
+	b.click("[value=WEEK]")
+	require.NoError(t, b.Reload())
+	b.await("#board :is(.title, .value)", "First", "2")
+	assert.NotContains(t, b.run(`() => location.href + document.cookie + JSON.stringify(localStorage)`)+server.Log(), token)
+
+	b.click("#sign-out")
+	b.await("h2, .value, .amount", "Sign in")
+	assert.Equal(t, "0", b.run(`() => sessionStorage.length`))
 }

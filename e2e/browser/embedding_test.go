@@ -110,3 +110,11 @@ func TestBeaconAndBadgeSnippets(t *testing.T) {
 	b.visit(b.run(`() => document.images[0].src`))
 	b.await("text", "reads", "1")
 }
+
+func TestScriptListsWithoutNumbersWhereTheyArePrivate(t *testing.T) {
+	server := start(t, "--public=ranks")
+	publish(t, server, "night-trains", "Night trains", 2, "travel")
+	b := open(t, blog(t, snippets(t, server.URL(), "The script", "Most read", "Counts"))+"/night-trains")
+	b.await("ol li", "Night trains ")
+	b.await("p span", "–", "–")
+}

@@ -34,6 +34,19 @@ func TestPlaygroundRunsAQueryAndASubscription(t *testing.T) {
 	b.awaitPart(".result-window", `"rankingsChanged": [`)
 }
 
+func TestPlaygroundKeepsNoToken(t *testing.T) {
+	assets, err := filepath.Abs(nodeModules)
+	require.NoError(t, err)
+	b := open(t, start(t, "--demo", "--playground-assets="+assets).URL()+"/playground")
+	b.awaitPart(".graphiql-query-editor", "query MostRead")
+	b.run(`(token) => [...document.querySelectorAll(".graphiql-editor-tool .CodeMirror")].at(-1).CodeMirror.setValue(token)`,
+		`{"Authorization": "Bearer not-the-right-token"}`)
+	b.click(".graphiql-execute-button")
+	b.awaitPart(".result-window", "UNAUTHENTICATED")
+	require.NoError(t, b.Timeout(patience).Wait(rod.Eval(`() => "graphiql:tabState" in localStorage`)))
+	assert.NotContains(t, b.run(`() => JSON.stringify(localStorage)`), "not-the-right-token")
+}
+
 // The CDN serves npm's files, so this makes the test above hold for the default assets too.
 func TestPlaygroundsCDNFilesAreTheOnesTested(t *testing.T) {
 	_, page := start(t).Get("/playground")

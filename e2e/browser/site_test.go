@@ -19,7 +19,7 @@ const markup = `<img src=x onerror="document.title='run'"><b>&amp;</b>`
 // start runs a server that counts every view, so that one sent twice shows.
 func start(t *testing.T, flags ...string) *site.Server {
 	t.Helper()
-	return site.New(t, site.Options{}).Start(append(flags, "--dedupe-window=0", "--flush-interval=100ms")...)
+	return site.New(t, site.Options{}).Start(append([]string{"--dedupe-window=0", "--flush-interval=100ms"}, flags...)...)
 }
 
 // underPrefix returns the server's URL behind a proxy that serves nothing outside /views/.

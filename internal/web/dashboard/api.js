@@ -1,4 +1,6 @@
-// The public GraphQL API: queries, and subscriptions as server-sent events.
+// The GraphQL API: queries, and subscriptions as server-sent events.
+
+import { token } from "./token.js";
 
 const FIRST_RETRY_MS = 500;
 const LAST_RETRY_MS = 15_000;
@@ -6,14 +8,14 @@ const LAST_RETRY_MS = 15_000;
 function send(query, variables, accept, signal) {
   return fetch("graphql", {
     method: "POST",
-    headers: { "Content-Type": "application/json", Accept: accept },
+    headers: { "Content-Type": "application/json", Accept: accept, ...(token() && { Authorization: `Bearer ${token()}` }) },
     body: JSON.stringify({ query, variables }),
     signal,
   });
 }
 
 function dataOf(answer) {
-  if (answer.errors) throw new Error(answer.errors[0].message);
+  if (answer.errors) throw Object.assign(new Error(answer.errors[0].message), { code: answer.errors[0].extensions?.code });
   return answer.data;
 }
 

@@ -5,6 +5,7 @@ import { POST_FIELDS, drawBoard } from "./board.js";
 import { drawChart } from "./chart.js";
 import { FIGURE_DAYS, drawFigures } from "./figures.js";
 import { addDays, counted, score, whole } from "./format.js";
+import { keepToken, token } from "./token.js";
 
 const REFRESH_MS = 5000;
 const SHORT_BOARD = 10;
@@ -65,12 +66,13 @@ function start() {
   running.abort();
   running = new AbortController();
   $("#pause").textContent = paused ? "Resume" : "Pause";
+  if (!$("#sign-in").hidden) return;
   if (paused || document.hidden) return setStatus("Paused");
 
   const { signal } = running;
   const choices = readChoices();
   const { period, limit, tag } = choices;
-  const update = () => refresh(choices, signal).then(() => report(""), (error) => signal.aborted || report(error.message));
+  const update = () => refresh(choices, signal).then(() => report(""), (error) => signal.aborted || fail(error));
   watch(BOARD, { period, limit, tag }, signal, ({ entries }) => {
     setStatus("Live");
     drawBoard($("#board"), entries, whole);
@@ -86,6 +88,28 @@ function start() {
   })();
 }
 
+function fail(error) {
+  if (error.code !== "UNAUTHENTICATED") return report(error.message);
+  $("#refusal").textContent = token() && "That token does not open these figures.";
+  keepToken("");
+  running.abort();
+  report("");
+  setStatus("Signed out");
+  for (const part of ["#site", "#welcome", "#pause", "#sign-out"]) $(part).hidden = true;
+  $("#sign-in").hidden = false;
+  $("#token").focus();
+}
+
+function signIn(event) {
+  event.preventDefault();
+  keepToken($("#token").value.trim());
+  $("#sign-in").reset();
+  $("#sign-in").hidden = true;
+  $("#pause").hidden = paused = false;
+  setStatus("Connecting");
+  start();
+}
+
 function report(cause) {
   const text = cause && `The figures could not be updated (${cause}). Trying again.`;
   if ($("#problem").textContent !== text) Object.assign($("#problem"), { textContent: text, hidden: !text });
@@ -98,6 +122,7 @@ async function refresh({ tag, days, post: id }, signal) {
   const { post } = id ? await ask(POST_HISTORY, { id, ...span }, signal) : {};
   const { history } = post ?? (await ask(SITE_HISTORY, span, signal));
 
+  $("#sign-out").hidden = !token();
   $("#welcome").hidden = viewed.length > 0;
   $("#site").hidden = viewed.length === 0;
   $("#subject").textContent = post?.title ?? "Whole site";
@@ -136,7 +161,12 @@ $("#pause").addEventListener("click", () => {
   paused = !paused;
   start();
 });
-addEventListener("change", ({ target }) => choose(target.name, target.value));
+$("#sign-in").addEventListener("submit", signIn);
+$("#sign-out").addEventListener("click", () => {
+  keepToken("");
+  location.reload();
+});
+$("#site").addEventListener("change", ({ target }) => choose(target.name, target.value));
 addEventListener("hashchange", () => {
   paused = false;
   start();
