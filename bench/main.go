@@ -16,6 +16,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -24,10 +25,12 @@ import (
 type options struct {
 	scenarios                          []scenario
 	posts, months, connections, rounds int
+	hostile                            bool
 	archive                            int
 	warmUp, window, loneWindow         time.Duration
 	readWindow                         time.Duration
 	flushInterval, soak                time.Duration
+	against                            []trial
 	profiles, chart                    string
 }
 
@@ -54,6 +57,9 @@ func run(ctx context.Context, args []string) error {
 	if o.soak > 0 {
 		return b.soakTest(ctx, os.Stdout)
 	}
+	if len(o.against) > 0 {
+		return b.compareBuilds(ctx, os.Stdout)
+	}
 	if o.archive > 0 {
 		return b.archiveTest(ctx, os.Stdout)
 	}
@@ -68,7 +74,7 @@ func run(ctx context.Context, args []string) error {
 
 func parseOptions(args []string) (o options, err error) {
 	flags := flag.NewFlagSet("bench", flag.ExitOnError)
-	names := flags.String("scenarios", strings.Join(scenarioNames(), ","), "the rows to measure")
+	names := flags.String("scenarios", strings.Join(append(scenarioNames(), hostileRow), ","), "the rows to measure")
 	flags.IntVar(&o.posts, "posts", 100_000, "posts to seed")
 	flags.IntVar(&o.months, "months", 12, "months of this year in which every post has views")
 	flags.IntVar(&o.connections, "connections", 64, "concurrent connections")
@@ -82,6 +88,11 @@ func parseOptions(args []string) (o options, err error) {
 	flags.IntVar(&o.archive, "archive", 0, "instead of comparing, give every post views on this many `days`, and time the boards that come from SQL")
 	flags.StringVar(&o.profiles, "profiles", "", "`folder` for viewrank's CPU profile of each scenario, taken in an extra window")
 	flags.StringVar(&o.chart, "chart", "", "`file` for an SVG chart of the ratios")
+	flags.Func("against", "instead of the baseline, compare other builds of viewrank on one row: `row=program,program`; may be repeated", func(text string) error {
+		t, err := parseTrial(text)
+		o.against = append(o.against, t)
+		return err
+	})
 	_ = flags.Parse(args) // It exits on an error.
 
 	switch {
@@ -96,6 +107,11 @@ func parseOptions(args []string) (o options, err error) {
 	case min(o.warmUp, o.window, o.readWindow, o.loneWindow, o.flushInterval) <= 0:
 		return o, errors.New("-warm-up, -window, -read-window, -lone-window and -flush-interval must be positive")
 	}
-	o.scenarios, err = findScenarios(strings.Split(*names, ","))
+	if len(o.against) > 0 {
+		return o, nil
+	}
+	rows := strings.Split(*names, ",")
+	o.hostile = slices.Contains(rows, hostileRow)
+	o.scenarios, err = findScenarios(slices.DeleteFunc(rows, func(name string) bool { return name == hostileRow }))
 	return o, err
 }

@@ -42,18 +42,28 @@ func (b *bench) measure(ctx context.Context) (r report, err error) {
 			r.rows = append(r.rows, row)
 		}
 	}
+	if len(b.scenarios) > 0 {
+		err = b.measureMemory(ctx, &r)
+	}
+	if err == nil && b.hostile {
+		r.sieges, err = b.besiege(ctx)
+	}
+	return r, err
+}
+
+func (b *bench) measureMemory(ctx context.Context, r *report) (err error) {
 	for _, s := range []*side{b.viewrank, b.sqlite, b.baseline} {
 		if s == nil {
 			continue
 		}
 		_, peak, err := s.memory()
 		if err != nil {
-			return r, err
+			return err
 		}
 		r.peaks = append(r.peaks, peakMemory{side: s.name, bytes: peak, judged: s != b.baseline})
 	}
 	r.visits, r.visitBytes, err = b.visitCost(ctx)
-	return r, err
+	return err
 }
 
 func (b *bench) patience() time.Duration { return time.Minute + 3*b.flushInterval }
@@ -114,14 +124,21 @@ func (b *bench) compare(ctx context.Context, s scenario) (row, error) {
 	return result, nil
 }
 
-func (b *bench) takeTurn(ctx context.Context, s *side, w workload) (turn, error) {
-	// The warm-up also leaves a backlog, so that the flush in the window is a full one.
-	owed, window := s.owed.Load(), b.window
-	if _, err := s.load(ctx, w, b.connections, b.warmUp); err != nil {
-		return turn{}, err
-	}
+// warm loads a side unmeasured, and returns the window that its workload needs.
+// That also leaves a backlog, so that the flush in the window is a full one.
+func (b *bench) warm(ctx context.Context, s *side, w workload) (time.Duration, error) {
+	owed := s.owed.Load()
+	_, err := s.load(ctx, w, b.connections, b.warmUp)
 	if s.owed.Load() == owed {
-		window = b.readWindow
+		return b.readWindow, err
+	}
+	return b.window, err
+}
+
+func (b *bench) takeTurn(ctx context.Context, s *side, w workload) (turn, error) {
+	window, err := b.warm(ctx, s, w)
+	if err != nil {
+		return turn{}, err
 	}
 	busy, err := s.load(ctx, w, b.connections, window)
 	if err != nil {

@@ -22,6 +22,7 @@ type report struct {
 	rows       []row
 	failed     []row // could not be measured
 	peaks      []peakMemory
+	sieges     []siege
 	visits     int
 	visitBytes float64
 }
@@ -97,6 +98,7 @@ func (r report) markdown() string {
 		b.WriteString(cells("Redis per remembered visit, over "+number(float64(r.visits)), number(r.visitBytes)+" bytes",
 			fmt.Sprint("under ", maxVisitBytes, " bytes"), verdict(r.visitBytes < maxVisitBytes, false)))
 	}
+	b.WriteString(siegeTable(r.sieges))
 	return b.String()
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math/rand/v2"
 	"net/http"
+	"net/netip"
 	"strconv"
 )
 
@@ -18,6 +19,8 @@ type request struct {
 	body                     []byte
 	views                    int // how many it records
 	claims                   bool
+	from                     netip.Addr
+	accept                   string
 
 	want  []byte // a right answer holds this,
 	times int    // so many times
@@ -33,14 +36,15 @@ func newRequest(s *side, seed uint64) *request {
 func (r *request) next(w workload) []byte {
 	*r = request{
 		side: r.side, random: r.random, visitor: r.side.visitors.Add(1), posts: len(r.side.ids),
-		path: "/graphql", contentType: "application/json",
+		accept: "*/*", path: "/graphql", contentType: "application/json",
 		body: r.body[:0], want: r.want[:0], wire: r.wire,
 	}
+	r.from = address(r.visitor)
 	w(r)
 	b := appendAll(r.wire[:0], "POST ", r.path, " HTTP/1.1\r\nHost: ", r.side.addr,
-		"\r\nAccept: */*\r\nAccept-Language: en\r\nContent-Type: ", r.contentType,
+		"\r\nAccept: ", r.accept, "\r\nAccept-Language: en\r\nContent-Type: ", r.contentType,
 		"\r\nUser-Agent: ", r.side.crowd.userAgent(r.visitor), "\r\nX-Forwarded-For: ")
-	b = address(r.visitor).AppendTo(b)
+	b = r.from.AppendTo(b)
 	if r.token != "" {
 		b = appendAll(b, "\r\nAuthorization: Bearer ", r.token)
 	}

@@ -47,7 +47,7 @@ func findScenarios(names []string) (found []scenario, err error) {
 	for _, name := range names {
 		i := slices.Index(scenarioNames(), name)
 		if i < 0 {
-			return nil, fmt.Errorf("no scenario is called %q: choose from %s", name, strings.Join(scenarioNames(), ", "))
+			return nil, fmt.Errorf("no scenario is called %q: choose from %s", name, strings.Join(append(scenarioNames(), hostileRow), ", "))
 		}
 		found = append(found, scenarios()[i])
 	}

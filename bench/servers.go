@@ -51,18 +51,24 @@ func (b *bench) setUp(ctx context.Context) (err error) {
 	if url, b.redis, err = b.newStorage(ctx); err != nil {
 		return err
 	}
-	if b.viewrank, err = b.startViewrank(ctx, "viewrank", url, "--database-url", url, "--redis-url", b.redis.URL()); err != nil {
+	args := []string{"--database-url", url, "--redis-url", b.redis.URL()}
+	if b.archive > 0 {
+		args = append(args, "--public=all")
+	}
+	if b.viewrank, err = b.startViewrank(ctx, "viewrank", url, args...); err != nil {
 		return err
 	}
 	if b.soak > 0 || b.archive > 0 {
 		return nil
 	}
-	if slices.ContainsFunc(b.scenarios, func(s scenario) bool { return s.sqlite }) {
+	if b.hostile || slices.ContainsFunc(b.against, func(t trial) bool { return t.sqlite }) || slices.ContainsFunc(b.scenarios, func(s scenario) bool { return s.sqlite }) {
 		if b.sqlite, err = b.startViewrank(ctx, "viewrank on SQLite", ""); err != nil {
 			return err
 		}
 	}
-	b.baseline, err = b.startBaseline(ctx)
+	if len(b.scenarios) > 0 {
+		b.baseline, err = b.startBaseline(ctx)
+	}
 	return err
 }
 
@@ -99,7 +105,7 @@ func (b *bench) startViewrank(ctx context.Context, name, databaseURL string, arg
 	if err != nil {
 		return nil, err
 	}
-	s.serverToken, s.pprofAddr = serverToken, pprofAddr
+	s.adminToken, s.serverToken, s.pprofAddr = adminToken, serverToken, pprofAddr
 	if err := b.seedPosts(ctx, s, adminToken); err != nil {
 		return nil, err
 	}

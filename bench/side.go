@@ -15,14 +15,14 @@ import (
 
 // side is a server under load.
 type side struct {
-	name, addr  string
-	process     *testserver.Process
-	pprofAddr   string
-	serverToken string
-	crowd       crowd
-	ids         []int64 // of each post
-	stored      func(context.Context) (views int64, err error)
-	shop        shop
+	name, addr              string
+	process                 *testserver.Process
+	pprofAddr               string
+	adminToken, serverToken string
+	crowd                   crowd
+	ids                     []int64 // of each post
+	stored                  func(context.Context) (views int64, err error)
+	shop                    shop
 
 	owed     atomic.Int64 // views that were seeded or acknowledged
 	visitors atomic.Int64

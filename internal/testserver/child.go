@@ -39,6 +39,9 @@ func (c *child) Log() string {
 	return string(log)
 }
 
+// PID is the id of the process's latest run.
+func (c *child) PID() int { return c.cmd.Process.Pid }
+
 func (c *child) path(name string) string { return filepath.Join(c.dir, name) }
 
 // start runs the program, in env if that is not nil, and waits until check passes.

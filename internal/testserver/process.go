@@ -83,11 +83,14 @@ func NewProcess(tb testing.TB, options ProcessOptions) *Process {
 // URL is http://127.0.0.1:port.
 func (p *Process) URL() string { return "http://" + p.Addr() }
 
-// PID is the id of the process's latest run.
-func (p *Process) PID() int { return p.cmd.Process.Pid }
-
 // Dir is the working directory, which holds the default data-dir.
 func (p *Process) Dir() string { return p.dir }
+
+// AddArgs gives more flags to each later start.
+func (p *Process) AddArgs(args ...string) { p.options.Args = slices.Concat(p.options.Args, args) }
+
+// SetProgram changes ProcessOptions.Program for each later start.
+func (p *Process) SetProgram(program string) { p.options.Program = program }
 
 // Start starts a stopped process as before, and waits until it is ready.
 func (p *Process) Start(ctx context.Context) (err error) {
