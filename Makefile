@@ -1,12 +1,18 @@
 # The e2e and bench targets need real servers; `make tools` installs them, and the linter, on Debian.
 
-.PHONY: build test e2e soak scale lint generate bench tools
+.PHONY: build test examples e2e soak scale lint generate bench tools
+
+LINT = PATH="$$(go env GOPATH)/bin:$$PATH" golangci-lint run
 
 build:
 	go build -o viewrank .
 
 test:
 	go test ./...
+
+# Each is a module of its own.
+examples:
+	set -e; for module in examples/*/; do (cd $$module; go mod tidy -diff; go vet ./...; go test ./...; $(LINT)); done
 
 # One package at a time, so that load tests do not starve each other; never from the cache,
 # which does not know that the viewrank program or a server has changed.
@@ -23,7 +29,7 @@ scale:
 	go test -tags e2e -count 1 -timeout 1h -v ./e2e/operate -run TestScale -posts $(POSTS)
 
 lint:
-	PATH="$$(go env GOPATH)/bin:$$PATH" golangci-lint run
+	$(LINT)
 
 generate:
 	go generate ./...

@@ -31,8 +31,6 @@ autobind:
 models:
   ID:
     model: github.com/viewrank/viewrank/graph/model.ID
-  String:
-    model: github.com/viewrank/viewrank/graph/model.String
   Int:
     model: github.com/viewrank/viewrank/graph/model.Int
   Int64:

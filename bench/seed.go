@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/viewrank/viewrank/bench/baseline"
-	"github.com/viewrank/viewrank/internal/database"
+	"github.com/viewrank/viewrank/internal/storage/database"
 	"github.com/viewrank/viewrank/ranking"
 	"github.com/viewrank/viewrank/ranking/sqlstore"
 )
@@ -63,7 +63,7 @@ func (b *bench) seedPosts(ctx context.Context, s *side, adminToken string) error
 }
 
 func (b *bench) seedHistory(ctx context.Context, s *side, db *database.DB) error {
-	store := sqlstore.New(db, sqlstore.Config{Zone: time.UTC, HalfLife: 6 * time.Hour})
+	store := sqlstore.New(db, ranking.StoreConfig{Zone: time.UTC, HalfLife: 6 * time.Hour})
 	return b.eachHistory(s, func(viewsByID map[int]int64) error {
 		var amounts []ranking.Amount
 		for id, views := range viewsByID {

@@ -12,7 +12,7 @@ import (
 	"github.com/viewrank/viewrank/graph/limit"
 	"github.com/viewrank/viewrank/graph/model"
 	"github.com/viewrank/viewrank/internal/access"
-	"github.com/viewrank/viewrank/internal/auth"
+	"github.com/viewrank/viewrank/internal/access/auth"
 	"github.com/viewrank/viewrank/internal/comment"
 )
 

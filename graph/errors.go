@@ -25,7 +25,7 @@ type Presenter struct {
 
 // Public returns what a caller may be told of err, and logs the rest.
 func (p Presenter) Public(ctx context.Context, err error) *problem.Error {
-	if public, ok := errors.AsType[*problem.Error](err); ok {
+	if public := problem.Of(err); public != nil {
 		return public
 	}
 	switch {
@@ -48,11 +48,9 @@ func (p Presenter) Present(ctx context.Context, err error) *gqlerror.Error {
 		shown.Extensions = map[string]any{}
 	}
 	code := shown.Extensions["code"]
-	_, isPublic := errors.AsType[*problem.Error](err)
-	var public *problem.Error
+	public := problem.Of(err)
 	switch field := graphql.GetFieldContext(ctx); {
-	case isPublic:
-		public = p.Public(ctx, err)
+	case public != nil:
 	case code != nil && code != errcode.ParseFailed && code != errcode.ValidationFailed:
 		return &shown // such as PERSISTED_QUERY_NOT_FOUND, which clients act on
 	case field == nil:

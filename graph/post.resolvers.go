@@ -10,10 +10,11 @@ import (
 	"context"
 
 	"github.com/99designs/gqlgen/graphql"
+
 	"github.com/viewrank/viewrank/graph/generated"
 	"github.com/viewrank/viewrank/graph/limit"
 	"github.com/viewrank/viewrank/graph/model"
-	"github.com/viewrank/viewrank/internal/page"
+	"github.com/viewrank/viewrank/internal/paging"
 	"github.com/viewrank/viewrank/internal/post"
 	"github.com/viewrank/viewrank/internal/problem"
 )
@@ -89,7 +90,7 @@ func (r *queryResolver) Post(ctx context.Context, id *int64, slug *string, exter
 	case id != nil && slug == nil && externalID == nil:
 		return r.readPost(ctx, known(*id))
 	case id == nil && slug != nil && externalID == nil:
-		return r.readPost(ctx, func() (int64, error) { return r.svc.Posts.Directory().BySlug(*slug), nil })
+		return r.readPost(ctx, func() (int64, error) { return r.svc.Posts.Catalog().BySlug(*slug), nil })
 	case id == nil && slug == nil && externalID != nil:
 		return r.readPost(ctx, func() (int64, error) { return r.svc.Posts.ByExternalID(ctx, *externalID) })
 	}
@@ -111,13 +112,13 @@ func (r *queryResolver) Posts(ctx context.Context, first int, after *string, tag
 }
 
 func (r *queryResolver) PostsBySlug(ctx context.Context, slugs []string) ([]*model.Post, error) {
-	if len(slugs) > page.MaxSize {
-		return nil, problem.Invalid("slugs", "must be at most %d, not %d", page.MaxSize, len(slugs))
+	if len(slugs) > paging.MaxSize {
+		return nil, problem.Invalid("slugs", "must be at most %d, not %d", paging.MaxSize, len(slugs))
 	}
 	return r.readPosts(ctx, func() ([]int64, error) {
 		ids := make([]int64, len(slugs))
 		for i, slug := range slugs {
-			ids[i] = r.svc.Posts.Directory().BySlug(slug)
+			ids[i] = r.svc.Posts.Catalog().BySlug(slug)
 		}
 		return ids, nil
 	})

@@ -8,6 +8,7 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"github.com/viewrank/viewrank/internal/access"
+	"github.com/viewrank/viewrank/server/config"
 )
 
 // Privacy refuses, before it runs, an operation that selects a figure which its caller may not see.
@@ -22,7 +23,7 @@ func (Privacy) Validate(graphql.ExecutableSchema) error { return nil }
 
 // MutateOperationContext implements graphql.OperationContextMutator.
 func (Privacy) MutateOperationContext(ctx context.Context, op *graphql.OperationContext) *gqlerror.Error {
-	if client := access.From(ctx); client.Sees < access.All {
+	if client := access.From(ctx); client.Sees < config.SeeAll {
 		if field, needed := firstHidden(op.Operation.SelectionSet, op.Variables, client.Sees); field != nil {
 			return gqlerror.WrapPath(nil, client.MaySee(field.ObjectDefinition.Name+"."+field.Name, needed))
 		}
@@ -32,21 +33,21 @@ func (Privacy) MutateOperationContext(ctx context.Context, op *graphql.Operation
 
 // needs returns what a caller must be allowed to see, to select a field. It goes by the
 // field's shape, so that one which joins the schema is not public by oversight.
-func needs(field *ast.Field, variables map[string]any) access.Figures {
+func needs(field *ast.Field, variables map[string]any) config.Figures {
 	for _, argument := range field.Arguments {
 		if argument.Value.ExpectedType.Name() == "Date" && valueOf(argument.Value, variables) != nil {
-			return access.All
+			return config.SeeAll
 		}
 	}
 	switch kind := field.Definition.Type.Name(); {
 	case field.ObjectDefinition.Name == "ViewResult": // its count is null instead, since the view must be taken
 	case kind == "Int64", kind == "Float", field.Name == "postViewed": // whose events each tell of a view
-		return access.Counts
+		return config.SeeCounts
 	}
-	return access.Ranks
+	return config.SeeRanks
 }
 
-func firstHidden(set ast.SelectionSet, variables map[string]any, sees access.Figures) (*ast.Field, access.Figures) {
+func firstHidden(set ast.SelectionSet, variables map[string]any, sees config.Figures) (*ast.Field, config.Figures) {
 	for _, selection := range set {
 		var inner ast.SelectionSet
 		switch s := selection.(type) {

@@ -36,17 +36,17 @@ func (r *postResolver) History(ctx context.Context, obj *model.Post, from rankin
 }
 
 func (r *queryResolver) Rankings(ctx context.Context, period model.Period, limit int, offset int, date *ranking.Day, tag *string) ([]*model.RankingEntry, error) {
-	entries, err := r.svc.Boards.OfPeriod(ctx, period.Ranking(), date, board.Page{Tag: tag, Offset: offset, Limit: limit})
+	entries, err := r.svc.Boards.OfPeriod(ctx, period.Ranking(), date, board.Request{Filter: board.Filter{Tag: tag}, Offset: offset, Limit: limit})
 	return model.RankingEntries(entries), err
 }
 
 func (r *queryResolver) RankingsBetween(ctx context.Context, from ranking.Day, to ranking.Day, limit int, offset int, tag *string) ([]*model.RankingEntry, error) {
-	entries, err := r.svc.Boards.Between(ctx, ranking.Span{From: from, To: to}, board.Page{Tag: tag, Offset: offset, Limit: limit})
+	entries, err := r.svc.Boards.Between(ctx, ranking.Span{From: from, To: to}, board.Request{Filter: board.Filter{Tag: tag}, Offset: offset, Limit: limit})
 	return model.RankingEntries(entries), err
 }
 
 func (r *queryResolver) Trending(ctx context.Context, limit int, tag *string) ([]*model.TrendingEntry, error) {
-	entries, err := r.svc.Boards.Trending(ctx, tag, limit)
+	entries, err := r.svc.Boards.Trending(ctx, board.Filter{Tag: tag}, limit)
 	return model.TrendingEntries(entries), err
 }
 

@@ -1,10 +1,12 @@
 // Package graph binds the GraphQL schema to the services. Resolvers check who
 // is asking and convert types; they touch no store.
+//
+// It is no API for other modules, which use package server.
 package graph
 
 //go:generate go tool gqlgen generate
 //go:generate gofmt -w -r "graphql.MarshalSliceConcurrently -> marshalInOrder" generated
-//go:generate gofmt -w -r "graphql.ResolveField -> resolveField" generated
+//go:generate gofmt -w -r "graphql.ResolveField(c, ec.OperationContext, f, d, r, m, w, p, n) -> resolveField(c, ec.OperationContext, f, d, r, m, w, p, n)" generated
 //go:generate gofmt -w -r "graphql.CollectFields(ec.OperationContext, s, i) -> CollectFields(ec.OperationContext, s, i)" generated
 //go:generate gofmt -w -r "graphql.NewFieldSet -> newObject" generated
 //go:generate gofmt -w -r "out.ResolveConcurrently(o, d, i, p, n, f) -> out.ResolveInOrder(ctx, i, n, f)" generated
@@ -18,13 +20,13 @@ import (
 
 	"github.com/viewrank/viewrank/graph/generated"
 	"github.com/viewrank/viewrank/internal/access"
-	"github.com/viewrank/viewrank/internal/auth"
+	"github.com/viewrank/viewrank/internal/access/auth"
 	"github.com/viewrank/viewrank/internal/board"
 	"github.com/viewrank/viewrank/internal/comment"
 	"github.com/viewrank/viewrank/internal/post"
 	"github.com/viewrank/viewrank/internal/sale"
+	"github.com/viewrank/viewrank/internal/subscription"
 	"github.com/viewrank/viewrank/internal/view"
-	"github.com/viewrank/viewrank/internal/watch"
 	"github.com/viewrank/viewrank/ranking"
 )
 
@@ -35,13 +37,13 @@ type Resolver struct {
 
 // Services is what the resolvers call.
 type Services struct {
-	Posts    *post.Service
-	Views    *view.Service
-	Boards   *board.Service
-	Comments *comment.Service
-	Sales    *sale.Service
-	Counter  *ranking.Service
-	Watch    *watch.Hub
+	Posts         *post.Service
+	Views         *view.Service
+	Boards        *board.Service
+	Comments      *comment.Service
+	Sales         *sale.Service
+	Counter       *ranking.Service
+	Subscriptions *subscription.Hub
 }
 
 // NewSchema returns the executable schema.

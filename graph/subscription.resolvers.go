@@ -10,16 +10,17 @@ import (
 
 	"github.com/viewrank/viewrank/graph/generated"
 	"github.com/viewrank/viewrank/graph/model"
+	"github.com/viewrank/viewrank/internal/board"
 	"github.com/viewrank/viewrank/internal/post"
 )
 
 func (r *subscriptionResolver) PostViewed(ctx context.Context, id int64) (<-chan *model.Post, error) {
-	counted, err := r.svc.Watch.Post(ctx, id)
+	counted, err := r.svc.Subscriptions.Post(ctx, id)
 	return oneEvent(model.Posts([]post.Counted{counted})[0]), err
 }
 
 func (r *subscriptionResolver) RankingsChanged(ctx context.Context, period model.Period, limit int, tag *string) (<-chan []*model.RankingEntry, error) {
-	entries, err := r.svc.Watch.Board(ctx, period.Ranking(), tag, limit)
+	entries, err := r.svc.Subscriptions.Board(ctx, period.Ranking(), board.Filter{Tag: tag}, limit)
 	return oneEvent(model.RankingEntries(entries)), err
 }
 

@@ -12,7 +12,7 @@ import (
 	"github.com/viewrank/viewrank/graph/generated"
 	"github.com/viewrank/viewrank/graph/model"
 	"github.com/viewrank/viewrank/internal/access"
-	"github.com/viewrank/viewrank/internal/auth"
+	"github.com/viewrank/viewrank/internal/access/auth"
 	"github.com/viewrank/viewrank/internal/post"
 	"github.com/viewrank/viewrank/internal/problem"
 	"github.com/viewrank/viewrank/internal/view"

@@ -5,8 +5,6 @@ import (
 	"context"
 	"slices"
 	"sort"
-
-	"github.com/viewrank/viewrank/internal/fair"
 )
 
 // Question names a board: a period around a day, or any span of days.
@@ -17,9 +15,9 @@ type Question struct {
 }
 
 // Ask names the board of a period that holds day, or ends on it.
-func (s *Service) Ask(period Period, day Day, tag int64) Question {
-	q := Question{Selection: Selection{period.Span(day), tag}}
-	if period <= AllTime && tag == 0 {
+func (s *Service) Ask(period Period, day Day, filter Filter) Question {
+	q := Question{Selection: Selection{period.Span(day), filter}}
+	if period <= AllTime && filter.IsZero() {
 		q.board = BoardOf(period, day)
 		q.live = q.board == BoardOf(period, s.Today())
 	}
@@ -27,22 +25,16 @@ func (s *Service) Ask(period Period, day Day, tag int64) Question {
 }
 
 // Between names the board of any span of days.
-func Between(span Span, tag int64) Question { return Question{Selection: Selection{span, tag}} }
+func Between(span Span, filter Filter) Question { return Question{Selection: Selection{span, filter}} }
 
-// Page is a part of a board, with its posts' counts. It is shared: do not change it.
-type Page struct {
-	Entries []Entry
-	Counts  Scores
-}
-
-// Top returns a page of published posts, ranked without gaps.
+// Top returns a page of published posts, ranked without gaps and with their counts. It is shared: do not change it.
 func (s *Service) Top(ctx context.Context, q Question, offset, limit int) (Page, error) {
 	read := func(ctx context.Context) (Page, error) {
-		window, err := readBoard(ctx, s, q, offset > 0, func(boards Boards) (Window, error) { return s.page(ctx, boards, q.board, offset, limit) })
-		if err != nil {
-			return Page{}, err
+		page, err := readBoard(ctx, s, q, offset > 0, func(boards Boards) (Page, error) { return s.page(ctx, boards, q.board, offset, limit) })
+		if err == nil && page.Counts.Views == nil {
+			page.Counts, err = s.Counts(ctx, page.Posts())
 		}
-		return s.withCounts(ctx, window)
+		return page, err
 	}
 	if !q.live || offset > 0 {
 		return read(ctx)
@@ -54,15 +46,13 @@ func (s *Service) Top(ctx context.Context, q Question, offset, limit int) (Page,
 	})
 }
 
-func (s *Service) withCounts(ctx context.Context, window Window) (page Page, err error) {
-	posts, totals := make([]int64, len(window.Entries)), make([]int64, len(window.Entries))
-	for i, entry := range window.Entries {
-		posts[i], totals[i] = entry.Post, window.Totals[entry.Post]
+// Posts returns the ids of the page's posts.
+func (p Page) Posts() []int64 {
+	posts := make([]int64, len(p.Entries))
+	for i, entry := range p.Entries {
+		posts[i] = entry.Post
 	}
-	if page = (Page{window.Entries, Scores{totals, window.Catalog}}); window.Totals == nil {
-		page.Counts.Views, page.Counts.Catalog, err = s.Counts(ctx, posts)
-	}
-	return page, err
+	return posts
 }
 
 type pageKey struct {
@@ -92,56 +82,48 @@ func (s *Service) Places(ctx context.Context, q Question, posts []int64) ([]Entr
 	})
 }
 
-// readBoard reads from wherever a board is. With deep, the read passes over the places above the ones
-// that it wants, which is costly for the Store. The archive takes care of its own costly reads.
+// readBoard reads from wherever a board is. A deep read is one that passes over the places above the
+// ones that it wants, which is costly for the Store.
 func readBoard[T any](ctx context.Context, s *Service, q Question, deep bool, read func(Boards) (T, error)) (T, error) {
 	if !q.live {
-		return read(s.archive.boards(q.Selection))
+		return read(&summedBoard{cache: s.cache, selection: q.Selection})
 	}
-	return live(ctx, s, func(boards Boards) (result T, err error) {
-		if deep && boards == Boards(s.store) {
-			leave, err := fair.Read(ctx)
-			if err != nil {
-				return result, err
-			}
-			defer leave()
-		}
-		return read(boards)
-	})
+	return live(ctx, s, deep, read)
 }
 
-// page reads a window of the raw board, and widens it until hidden posts no longer crowd out the page.
-func (s *Service) page(ctx context.Context, boards Boards, board Board, offset, limit int) (Window, error) {
+// page reads a part of the stored board, and widens it until hidden posts no longer crowd out the page.
+func (s *Service) page(ctx context.Context, boards Boards, board Board, offset, limit int) (Page, error) {
 	for width := limit + 4; ; width *= 4 {
-		window, err := boards.Range(ctx, board, offset, width)
-		raw := window.Entries
-		if err != nil || len(raw) == 0 {
-			return window, err
+		stored, err := boards.Range(ctx, board, offset, width)
+		if err != nil || len(stored.Entries) == 0 {
+			return stored, err
 		}
-		if err := s.reconcile(ctx, raw); err != nil {
-			return Window{}, err
+		if err := s.reconcile(ctx, stored.Entries); err != nil {
+			return Page{}, err
 		}
 		rank := offset
 		if offset > 0 {
 			hidden, err := s.hiddenEntries(ctx, boards, board)
 			if err != nil {
-				return Window{}, err
+				return Page{}, err
 			}
-			rank -= countAbove(hidden, raw[0])
+			rank -= countAbove(hidden, stored.Entries[0])
 		}
-		page := make([]Entry, 0, limit)
-		for _, entry := range raw {
+		page := Page{Entries: make([]Entry, 0, limit), Counts: Scores{Catalog: stored.Counts.Catalog}}
+		for i, entry := range stored.Entries {
 			if !s.catalog.Published(entry.Post) {
 				continue
 			}
-			if rank++; rank > offset && len(page) < limit {
-				entry.Rank = rank
-				page = append(page, entry)
+			if rank++; rank <= offset || len(page.Entries) == limit {
+				continue
+			}
+			page.Entries = append(page.Entries, Entry{entry.Post, entry.Views, rank})
+			if stored.Counts.Views != nil {
+				page.Counts.Views = append(page.Counts.Views, stored.Counts.Views[i])
 			}
 		}
-		if len(page) == limit || len(raw) < width {
-			window.Entries = page
-			return window, nil
+		if len(page.Entries) == limit || len(stored.Entries) < width {
+			return page, nil
 		}
 	}
 }

@@ -11,44 +11,41 @@ import (
 	"github.com/jonboulle/clockwork"
 )
 
-// errUnsettled means that other servers kept changing the state under a check.
-var errUnsettled = errors.New("the flush state keeps changing")
+// errRestless means that other servers kept changing the state under a check.
+var errRestless = errors.New("the flush state keeps changing")
 
 // keeper keeps a Buffer and a Store in step.
 type keeper struct {
-	store  Store
+	ledger Ledger
 	buffer Buffer
-	locker Locker
+	locker Locker // may be nil
+	fold   func(context.Context) error
 	today  func() Day
 	clock  clockwork.Clock
 	log    *slog.Logger
 
 	tickNow, reloadNow chan struct{}
 
-	checking sync.Mutex // so that agreed never returns to an epoch that has ended
-	agreed   atomic.Pointer[Mark]
+	checking sync.Mutex           // so that agreed never returns to an epoch that has ended
+	agreed   atomic.Pointer[Mark] // the last batch on which the Buffer and the Store were seen to agree
 
 	backlog, flushedAt, resets, reloads, failedReads, readLoggedAt atomic.Int64
 
 	version, versionSeenAt atomic.Int64 // the Store's, and when a tick first saw it
 }
 
-func newKeeper(config Config, today func() Day) *keeper {
+func newKeeper(s *Service, ledger Ledger, locker Locker) *keeper {
 	k := &keeper{
-		store: config.Store, buffer: config.Buffer, locker: config.Locker,
-		today: today, clock: config.Clock, log: config.Log,
+		ledger: ledger, buffer: s.buffer, locker: locker, fold: s.Fold, today: s.Today, clock: s.clock, log: s.log,
 		tickNow: make(chan struct{}, 1), reloadNow: make(chan struct{}, 1),
 	}
 	k.agreed.Store(&Mark{})
-	k.flushedAt.Store(config.Clock.Now().UnixMilli())
+	k.flushedAt.Store(s.clock.Now().UnixMilli())
 	return k
 }
 
-// mark returns the last position on which the Buffer and the Store were seen to agree.
-func (k *keeper) mark() Mark { return *k.agreed.Load() }
-
-// advance notes a batch that the Store holds. It needs no word from the Buffer, so that
-// views queued in an outage are refused by a Buffer that comes back without that batch.
+// advance notes a batch that the Store holds, even while the Buffer is away. Calls carry its
+// number, so a Buffer that comes back from an older snapshot refuses them.
 func (k *keeper) advance(stored Mark) {
 	agreed := k.agreed.Load()
 	if agreed.Epoch == stored.Epoch && agreed.Batch < stored.Batch && k.agreed.CompareAndSwap(agreed, &stored) {
@@ -96,7 +93,7 @@ func (k *keeper) check(ctx context.Context) (agreement, error) {
 	for range 10 {
 		a := agreement{today: k.today()}
 		var err error
-		if a.position, err = k.store.Position(ctx); err != nil {
+		if a.position, err = k.ledger.Position(ctx); err != nil {
 			return a, err
 		}
 		k.advance(a.position.Mark)
@@ -108,9 +105,9 @@ func (k *keeper) check(ctx context.Context) (agreement, error) {
 			k.agree(a)
 			return a, nil
 		}
-		// A flush or an edit between the two reads looks like a fault. Only a Store
-		// that stood still on both sides of the Buffer's state can convict it.
-		again, err := k.store.Position(ctx)
+		// A flush or an edit between the two reads looks like a fault. So the Store is read
+		// again, and the Buffer is reset only if the Store has not moved meanwhile.
+		again, err := k.ledger.Position(ctx)
 		if err != nil {
 			return a, err
 		}
@@ -125,7 +122,7 @@ func (k *keeper) check(ctx context.Context) (agreement, error) {
 			}
 		}
 	}
-	return agreement{}, errUnsettled
+	return agreement{}, errRestless
 }
 
 func (k *keeper) agree(a agreement) {
@@ -156,11 +153,11 @@ func diagnose(store Position, buffer State) string {
 	return ""
 }
 
-// repair takes one step towards a shared epoch. The Buffer moves first, and each
-// step is conditional on the state that was seen, so servers may race freely.
+// repair takes one of two steps: it resets the Buffer to a new epoch, or has the Store adopt that epoch.
+// Each does nothing if the state is no longer the one that was seen, so servers may race freely.
 func (k *keeper) repair(ctx context.Context, a agreement, fault string) error {
 	if a.state.Fresh && a.state.Base == a.position.Epoch {
-		return k.store.Adopt(ctx, a.state.Base, a.state.Epoch)
+		return k.ledger.Adopt(ctx, a.state.Base, a.state.Epoch)
 	}
 	if err := k.buffer.Reset(ctx, a.today, a.state.Epoch, a.position.Epoch); err != nil {
 		return err
@@ -175,6 +172,9 @@ func (k *keeper) repair(ctx context.Context, a agreement, fault string) error {
 // exclusively runs fn unless another server is doing the same work. A lock that
 // cannot be taken, as when Redis is out of memory, does not hold the work up.
 func (k *keeper) exclusively(ctx context.Context, name string, fn func(context.Context) error) error {
+	if k.locker == nil {
+		return fn(ctx)
+	}
 	ran, err := k.locker.Try(ctx, name, fn)
 	if !ran && err != nil {
 		return fn(ctx)

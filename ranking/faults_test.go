@@ -15,7 +15,6 @@ import (
 	"github.com/viewrank/viewrank/internal/problem"
 	"github.com/viewrank/viewrank/ranking"
 	"github.com/viewrank/viewrank/ranking/rankingtest"
-	"github.com/viewrank/viewrank/ranking/sqlstore"
 )
 
 // twoServers returns a world of three posts, a server to break and a healthy one.
@@ -35,7 +34,7 @@ func TestOneLostReplyIsStillAnsweredCounted(t *testing.T) {
 		return loseReply(run)
 	})
 	assert.Equal(t, []ranking.Outcome{{Verdict: ranking.Counted, Total: 1}}, a.View(1))
-	a.Settle()
+	a.FlushAndAudit()
 	assert.Equal(t, []int64{1}, w.Stored(1))
 }
 
@@ -51,7 +50,7 @@ func TestQueuedViewsKeepTheirDay(t *testing.T) {
 	assert.EqualValues(t, 4, a.Stats().Queued)
 
 	a.link = nil
-	a.Settle()
+	a.FlushAndAudit()
 	history, err := a.SiteHistory(t.Context(), ranking.Span{From: first, To: first + 1})
 	require.NoError(t, err)
 	assert.Equal(t, []int64{3, 1}, history)
@@ -74,7 +73,7 @@ func TestQueuedDuplicateIsKnownInTheNextSlot(t *testing.T) {
 	pass(29 * time.Minute)
 	b.View(2)
 	a.link = nil
-	a.Settle()
+	a.FlushAndAudit()
 	assert.Equal(t, []int64{1}, w.Stored(1))
 }
 
@@ -88,7 +87,7 @@ func TestQueuedViewIsADuplicateOfOneInTheNextSlot(t *testing.T) {
 	w.Clock.Advance(2 * time.Minute)
 	assert.Equal(t, ranking.Counted, verdict(b.Visit(visit)))
 	a.link = nil
-	a.Settle()
+	a.FlushAndAudit()
 	assert.Equal(t, []int64{1}, w.Stored(1))
 }
 
@@ -109,7 +108,7 @@ func TestFailedReadsAreCountedAndLogged(t *testing.T) {
 func TestBoardsFollowAnImportThatNeverEnds(t *testing.T) {
 	w, a, _ := twoServers(t)
 	for total := range int64(3) {
-		_, err := w.Store.Import(t.Context(), []sqlstore.Imported{{Post: 1, Total: 10 + total, HasTotal: true}}, false)
+		_, err := w.Store.Import(t.Context(), []ranking.Imported{{Post: 1, Total: 10 + total, HasTotal: true}}, false)
 		require.NoError(t, err)
 		w.Clock.Advance(10 * time.Second)
 		require.NoError(t, a.Tick(t.Context()))
@@ -158,22 +157,22 @@ func TestUnansweredCallIsDroppedWithItsEpoch(t *testing.T) {
 	a.on("redis.Apply", loseReply)
 	a.View(1) // applied, but in doubt
 	a.View(2) // never sent
-	b.Settle()
+	b.FlushAndAudit()
 	w.redis.FlushAll()
-	b.Settle()
+	b.FlushAndAudit()
 
 	a.link = nil
-	a.Settle()
+	a.FlushAndAudit()
 	assert.Equal(t, []int64{1, 1}, w.Stored(1, 2))
 }
 
 func TestCallRefusedByAnotherEpochIsSentAnew(t *testing.T) {
 	w, a, b := twoServers(t)
 	w.redis.FlushAll()
-	b.Settle()
+	b.FlushAndAudit()
 	assert.Equal(t, ranking.Queued, verdict(a.View(1)))
 	assert.Len(t, a.TickNow, 1, "the refusal asks for a check")
-	a.Settle()
+	a.FlushAndAudit()
 	assert.Equal(t, []int64{1}, w.Stored(1))
 }
 
@@ -185,11 +184,11 @@ func TestLateCallOfAnEndedEpochIsRefused(t *testing.T) {
 		return run()
 	})
 	a.View(1)
-	b.Settle()
+	b.FlushAndAudit()
 	w.redis.FlushAll()
-	b.Settle()
+	b.FlushAndAudit()
 	require.ErrorIs(t, late(), ranking.ErrClosed)
-	b.Settle()
+	b.FlushAndAudit()
 	assert.Equal(t, []int64{1}, w.Stored(1))
 }
 
@@ -205,7 +204,7 @@ func TestGracefulStopKeepsQueuedViews(t *testing.T) {
 			_, err := a.Record(t.Context(), ranking.AnyCatalog, []ranking.Visit{{Post: 3}})
 			assert.Equal(t, problem.Unavailable, problem.CodeOf(err))
 
-			b.Settle()
+			b.FlushAndAudit()
 			assert.Equal(t, []int64{1, 1, 0}, w.Stored(1, 2, 3))
 			assert.Equal(t, []int64{1, 1, 0}, b.Count(1, 2, 3))
 			parked, err := w.Store.Parked(t.Context())
@@ -251,7 +250,7 @@ func TestSlowFlusherDoesNoHarm(t *testing.T) {
 			a.before(step, func() {
 				for range 2 {
 					b.View(1)
-					b.Settle()
+					b.FlushAndAudit()
 				}
 				b.View(1)
 				b.on("sql.Commit", loseRequest)
@@ -259,19 +258,19 @@ func TestSlowFlusherDoesNoHarm(t *testing.T) {
 				b.link = nil
 			})
 			require.NoError(t, a.Tick(t.Context()))
-			b.Settle()
+			b.FlushAndAudit()
 			assert.Equal(t, []int64{4}, w.Stored(1))
 			assert.Equal(t, epoch, w.epoch())
 		})
 	}
 }
 
-func TestSlowSettlerLeavesTheNextDayAlone(t *testing.T) {
+func TestSlowSpillerLeavesTheNextDayAlone(t *testing.T) {
 	w, a, b := twoServers(t)
 	b.View(1)
 	var overtaken atomic.Bool
 	w.redis.Server().SetPreHook(func(_ *resp.Peer, command string, args ...string) bool {
-		// The second step of settling is the first script to be given the member.
+		// The second step of spilling is the first script to be given the member.
 		if command == "EVALSHA" && slices.Contains(args, "a1") && overtaken.CompareAndSwap(false, true) {
 			assert.NoError(t, b.Tick(t.Context()))
 			w.Clock.Advance(24 * time.Hour)
@@ -281,7 +280,7 @@ func TestSlowSettlerLeavesTheNextDayAlone(t *testing.T) {
 		return false
 	})
 	require.NoError(t, a.Tick(t.Context()))
-	a.Settle()
+	a.FlushAndAudit()
 	history, err := a.SiteHistory(t.Context(), ranking.Span{From: a.Today() - 1, To: a.Today()})
 	require.NoError(t, err)
 	assert.Equal(t, []int64{1, 1}, history)
@@ -290,7 +289,7 @@ func TestSlowSettlerLeavesTheNextDayAlone(t *testing.T) {
 func TestWipeCostsOnlyUnflushedViews(t *testing.T) {
 	w, a, _ := twoServers(t)
 	a.View(1, 1, 2)
-	a.Settle()
+	a.FlushAndAudit()
 	a.View(1)
 	w.redis.FlushAll()
 	assert.Equal(t, []int64{2}, a.Count(1))
@@ -314,11 +313,11 @@ func TestRollbackCountsNothingTwice(t *testing.T) {
 	a.View(1)
 	rollBack := w.snapshot()
 	a.View(2)
-	a.Settle()
+	a.FlushAndAudit()
 	rollBack()
 	assert.Equal(t, ranking.Queued, verdict(a.View(3)), "a writer that saw the batch notices at once")
-	b.Settle()
-	a.Settle()
+	b.FlushAndAudit()
+	a.FlushAndAudit()
 	assert.Equal(t, []int64{1, 1, 1}, w.Stored(1, 2, 3))
 	assert.Equal(t, []int64{1, 1, 1}, b.Count(1, 2, 3))
 }
@@ -329,8 +328,8 @@ func TestTokenShowsRollbackToTheSameBatchNumber(t *testing.T) {
 	rollBack := w.snapshot()
 	a.before("redis.Seal", func() {
 		b.View(2)
-		b.Settle() // stores batch 1
-		rollBack() // so that a seals another batch 1, without post 2
+		b.FlushAndAudit() // stores batch 1
+		rollBack()        // so that a seals another batch 1, without post 2
 	})
 	require.NoError(t, a.Tick(t.Context()))
 	require.NoError(t, a.Flush(t.Context()))
@@ -341,16 +340,16 @@ func TestTokenShowsRollbackToTheSameBatchNumber(t *testing.T) {
 func TestRestoredDatabaseResetsRedis(t *testing.T) {
 	w, a, _ := twoServers(t)
 	a.View(1)
-	a.Settle()
+	a.FlushAndAudit()
 	for _, statement := range []string{
 		"UPDATE view_ledger SET batch = 0, token = ''", "DELETE FROM view_counts", "DELETE FROM view_rollups", "DELETE FROM view_days",
 	} {
 		_, err := w.DB.Write.ExecContext(t.Context(), statement)
 		require.NoError(t, err)
 	}
-	a.Settle()
+	a.FlushAndAudit()
 	assert.Equal(t, []ranking.Outcome{{Verdict: ranking.Counted, Total: 1}}, a.View(1))
-	a.Settle()
+	a.FlushAndAudit()
 	assert.Equal(t, []int64{1}, w.Stored(1))
 }
 
@@ -362,10 +361,10 @@ func TestLateRepairLeavesTheNewEpochAlone(t *testing.T) {
 			w.redis.FlushAll()
 			a.before(step, func() {
 				w.redis.FlushAll()
-				b.Settle()
+				b.FlushAndAudit()
 				b.View(1)
 			})
-			a.Settle()
+			a.FlushAndAudit()
 			assert.Equal(t, []int64{1}, w.Stored(1))
 		})
 	}
@@ -380,7 +379,7 @@ func TestEvictionIsNoticed(t *testing.T) {
 		t.Run(key, func(t *testing.T) {
 			w, a, _ := twoServers(t)
 			a.View(1)
-			a.Settle()
+			a.FlushAndAudit()
 			a.View(1)
 			a.on("sql.Commit", loseRequest)
 			require.Error(t, a.Tick(t.Context()))
@@ -393,7 +392,7 @@ func TestEvictionIsNoticed(t *testing.T) {
 			for period := ranking.Daily; period <= ranking.AllTime; period++ {
 				assert.Contains(t, []int64{1, 3, 4}, a.Board(period)[0].Views, "what SQL holds, or what was counted")
 			}
-			a.Settle()
+			a.FlushAndAudit()
 			assert.Equal(t, []int64{want}, w.Stored(1))
 			assert.Equal(t, rankingtest.Ranked(1, want), a.Board(ranking.Daily))
 		})
@@ -423,7 +422,7 @@ func TestReloadKeepsBufferedViews(t *testing.T) {
 				require.NoError(t, a.Reload(t.Context()))
 				assert.Equal(t, []int64{103}, a.Count(1))
 				assert.Equal(t, rankingtest.Ranked(1, 102), a.Board(ranking.Daily))
-				a.Settle()
+				a.FlushAndAudit()
 				assert.Equal(t, []int64{103}, w.Stored(1))
 				assert.Equal(t, epoch, w.epoch())
 			})
@@ -449,13 +448,13 @@ func TestALongLoadOutlastsFlushes(t *testing.T) {
 	require.NoError(t, a.Reload(t.Context()))
 	assert.EqualValues(t, 6, steps, "each of three runs is overtaken once")
 	assert.Equal(t, slices.Repeat([]int64{103}, len(posts)), a.Count(posts...))
-	b.Settle()
+	b.FlushAndAudit()
 }
 
 func TestLoadThatLostRowsDoesNotFinish(t *testing.T) {
 	w, a, _ := twoServers(t)
 	a.View(1)
-	a.Settle()
+	a.FlushAndAudit()
 	w.redis.FlushAll()
 	a.before("redis.LoadRows", func() { a.before("redis.FinishLoad", w.snapshot()) })
 	require.ErrorIs(t, a.Reload(t.Context()), ranking.ErrClosed)
@@ -465,7 +464,7 @@ func TestLoadThatLostRowsDoesNotFinish(t *testing.T) {
 func TestViewsStoredAheadShowOnTheirDay(t *testing.T) {
 	w, a, _ := twoServers(t)
 	w.Add(ranking.Amount{Post: 1, Day: a.Today() + 1, Views: 5})
-	a.Settle()
+	a.FlushAndAudit()
 	w.Clock.Advance(24 * time.Hour)
 	a.View(1)
 	require.NoError(t, a.Reload(t.Context()))

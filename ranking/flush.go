@@ -10,11 +10,12 @@ import (
 // versionRest is longer than the gap between an import's transactions.
 const versionRest = 2 * time.Second
 
+// tick is one turn of the flush job.
 func (k *keeper) tick(ctx context.Context) error {
 	a, err := k.check(ctx)
 	if err != nil {
 		// If it is the Buffer that is away, the Store now answers the live boards.
-		_ = k.store.Fold(ctx) // only makes those reads quicker
+		_ = k.fold(ctx) // only makes those reads quicker
 		return err
 	}
 	if !a.state.Whole || k.versionAtRest(a.position.Version) && a.needsLoad() {
@@ -75,7 +76,7 @@ func (k *keeper) flushBatch(ctx context.Context, epoch int64) error {
 	if err != nil || batch == nil {
 		return err
 	}
-	err = k.store.Commit(ctx, batch)
+	err = k.ledger.Commit(ctx, batch)
 	if errors.Is(err, ErrOutOfTurn) {
 		// Either faster flushers have stored it and more, or there was a rollback. A check tells which.
 		_, err = k.check(ctx)
@@ -88,14 +89,14 @@ func (k *keeper) flushBatch(ctx context.Context, epoch int64) error {
 	return k.buffer.Release(ctx, batch.Mark)
 }
 
-// resendParked settles the calls that stopped servers left in doubt.
+// resendParked sends the calls that stopped servers left in doubt.
 func (k *keeper) resendParked(ctx context.Context, epoch int64) error {
-	calls, err := k.store.Parked(ctx)
+	calls, err := k.ledger.Parked(ctx)
 	if err != nil || len(calls) == 0 {
 		return err
 	}
 	// A call may belong to an epoch that began after ours was read.
-	position, err := k.store.Position(ctx)
+	position, err := k.ledger.Position(ctx)
 	if err != nil || position.Epoch != epoch {
 		return err
 	}
@@ -105,7 +106,7 @@ func (k *keeper) resendParked(ctx context.Context, epoch int64) error {
 				return fmt.Errorf("sending a stopped server's views: %w", err)
 			}
 		}
-		if err := k.store.Unpark(ctx, call); err != nil {
+		if err := k.ledger.Unpark(ctx, call); err != nil {
 			return err
 		}
 	}

@@ -126,11 +126,11 @@ func (m *model) run() {
 	for _, a := range m.actors {
 		a.link = m.healthy
 		if !a.dead {
-			a.Settle()
+			a.FlushAndAudit()
 		}
 	}
 	last := m.serveThrough(m.healthy)
-	last.Settle()
+	last.FlushAndAudit()
 	stored := m.Stored(rankingtest.IDs(modelViews)...)
 	for i, view := range m.views {
 		want := view.counted || view.queued && (view.doubtIn == 0 || view.doubtIn == m.epoch())
@@ -309,11 +309,13 @@ func (m *model) read(a *actor) {
 	counts := make([]int64, modelViews)
 	t := m.start(a, reading, func(ctx context.Context) {
 		if period == ranking.AllTime {
-			counts, _, err = a.Counts(ctx, rankingtest.IDs(modelViews))
+			var scores ranking.Scores
+			scores, err = a.Counts(ctx, rankingtest.IDs(modelViews))
+			counts = scores.Views
 			return
 		}
 		var page ranking.Page
-		page, err = a.Top(ctx, a.Ask(period, today, 0), 0, modelViews)
+		page, err = a.Top(ctx, a.Ask(period, today, ranking.Filter{}), 0, modelViews)
 		for _, entry := range page.Entries {
 			counts[entry.Post-1] = entry.Views
 		}

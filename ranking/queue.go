@@ -60,9 +60,9 @@ func (r *recorder) stop() {
 
 // surrender leaves all that is held with the store: the call in doubt is parked
 // for a flusher to send again, and views that were never sent are added directly.
-func (r *recorder) surrender(ctx context.Context, store Store) error {
+func (r *recorder) surrender(ctx context.Context, store Store, ledger Ledger) error {
 	r.mu.Lock()
-	doubt, direct := r.doubt, newRecorder(store, func() Mark { return Mark{} }, func() {}, r.log)
+	doubt, direct := r.doubt, newRecorder(store, nil, r.log)
 	direct.queue = slices.Clip(r.queue)
 	r.doubt, r.queue = nil, nil
 	r.countHeld()
@@ -70,7 +70,7 @@ func (r *recorder) surrender(ctx context.Context, store Store) error {
 
 	var parkErr error
 	if doubt != nil {
-		parkErr = insist(ctx, func(ctx context.Context) error { return store.Park(ctx, doubt) })
+		parkErr = insist(ctx, func(ctx context.Context) error { return ledger.Park(ctx, doubt) })
 	}
 	direct.countHeld()
 	return errors.Join(parkErr, direct.lastDrain(ctx))

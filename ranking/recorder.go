@@ -8,8 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/viewrank/viewrank/internal/batch"
-	"github.com/viewrank/viewrank/internal/problem"
+	"github.com/viewrank/viewrank/scheduler/batch"
 )
 
 const (
@@ -43,7 +42,7 @@ type arrival struct {
 	View
 	day      Day
 	catalog  int64
-	timeouts int64 // the recorder's count
+	timeouts int64 // how many calls had timed out by then
 }
 
 type queued struct {
@@ -51,11 +50,13 @@ type queued struct {
 	day Day
 }
 
-// recorder sends views to a Sink, one call at a time, and holds them while it is away.
+// recorder is one writer. It sends views to a Sink one call at a time, and queues them while that is away.
+//
+// A call is in doubt when it was sent and no answer came, so that it may or may not have been
+// counted. The recorder then sends that same call, and nothing else, until the Sink answers.
 type recorder struct {
 	sink   Sink
-	mark   func() Mark // the epoch and batch that the sink is known to have reached
-	closed func()      // called when the sink needs repair
+	keeper *keeper // nil where the sink is a Store
 	log    *slog.Logger
 	group  *batch.Group[arrival, []Outcome]
 
@@ -66,15 +67,23 @@ type recorder struct {
 	mu      sync.Mutex // held while a call is in flight
 	writer  int64
 	seq     int64
-	doubt   *Call // sent and never answered; nothing else is sent until it is
+	doubt   *Call // the call in doubt, if there is one
 	queue   []queued
 	stopped bool
 }
 
-func newRecorder(sink Sink, mark func() Mark, closed func(), log *slog.Logger) *recorder {
-	r := &recorder{sink: sink, mark: mark, closed: closed, log: log, writer: rand.Int64()} //nolint:gosec // Unique, not secret.
+func newRecorder(sink Sink, keeper *keeper, log *slog.Logger) *recorder {
+	r := &recorder{sink: sink, keeper: keeper, log: log, writer: rand.Int64()} //nolint:gosec // Unique, not secret.
 	r.group = batch.New(callSize, r.send)
 	return r
+}
+
+// mark returns the epoch and the batch that the sink is known to have reached.
+func (r *recorder) mark() Mark {
+	if r.keeper == nil {
+		return Mark{}
+	}
+	return *r.keeper.agreed.Load()
 }
 
 // record takes views of one instant. An error means that none of them is counted.
@@ -95,12 +104,13 @@ func (r *recorder) record(ctx context.Context, arrivals []arrival) ([]Outcome, e
 	return outcomes[at : at+len(arrivals)], nil
 }
 
+// send takes the views of all the requests that arrived during the previous call.
 func (r *recorder) send(ctx context.Context, arrivals []arrival) ([]Outcome, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	defer r.countHeld()
 	if r.stopped {
-		return nil, problem.New(problem.Unavailable, "the server is stopping")
+		return nil, ErrStopped
 	}
 	outcomes := make([]Outcome, len(arrivals))
 	for from := 0; from < len(arrivals); {
@@ -127,6 +137,7 @@ func (r *recorder) sendDay(ctx context.Context, arrivals []arrival, outcomes []O
 	}
 }
 
+// sendCall sends the views, and again without those that are refused as stale. If no answer comes it queues them, given room.
 func (r *recorder) sendCall(ctx context.Context, arrivals []arrival, outcomes []Outcome, room bool) {
 	for {
 		call := newCall(arrivals, outcomes)
@@ -140,7 +151,7 @@ func (r *recorder) sendCall(ctx context.Context, arrivals []arrival, outcomes []
 		}
 		receipt, err := r.deliver(ctx, call)
 		if err == nil {
-			settle(call, receipt, outcomes)
+			giveVerdicts(call, receipt, outcomes)
 			return
 		}
 		if stale, ok := errors.AsType[*StaleError](err); ok {
@@ -169,9 +180,9 @@ func newCall(arrivals []arrival, outcomes []Outcome) *Call {
 	return call
 }
 
-// settle fills in the outcomes of the views that were in the call. It counts
+// giveVerdicts fills in the outcomes of the views that were in the call. It counts
 // backwards from the totals, so that each view gets the count that it made.
-func settle(call *Call, receipt Receipt, outcomes []Outcome) {
+func giveVerdicts(call *Call, receipt Receipt, outcomes []Outcome) {
 	view := len(call.Views)
 	for i := len(outcomes) - 1; i >= 0; i-- {
 		if outcomes[i].err != nil {
@@ -193,7 +204,7 @@ func (r *recorder) hold(call *Call, outcomes []Outcome, room bool) {
 	switch {
 	case r.doubt == call:
 	case !room:
-		outcome.err = problem.New(problem.Unavailable, "views cannot be stored right now, and the queue is full")
+		outcome.err = ErrQueueFull
 	default:
 		for _, view := range call.Views {
 			r.queue = append(r.queue, queued{view, call.Day})
@@ -232,6 +243,7 @@ func (r *recorder) resolveDoubt(ctx context.Context) error {
 	return err
 }
 
+// apply sends a call, and again at once if its reply is lost.
 func (r *recorder) apply(ctx context.Context, call *Call) (receipt Receipt, err error) {
 	for range attempts {
 		if receipt, err = r.sink.Apply(ctx, call); err == nil {
@@ -253,8 +265,8 @@ func (r *recorder) apply(ctx context.Context, call *Call) (receipt Receipt, err 
 			break
 		}
 	}
-	if errors.Is(err, ErrClosed) {
-		r.closed()
+	if r.keeper != nil && errors.Is(err, ErrClosed) {
+		r.keeper.wakeTick()
 	}
 	return receipt, err
 }

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"sync"
 	"time"
 )
 
@@ -63,42 +62,30 @@ func (k *keeper) load(ctx context.Context, a agreement) error {
 	if err != nil {
 		return err
 	}
-	latest, err := k.store.LatestDay(ctx)
+	latest, err := k.ledger.LatestDay(ctx)
 	if err != nil {
 		return err
 	}
 	return k.buffer.FinishLoad(ctx, load, last, latest > load.Today)
 }
 
-// eachSnapshot passes every post to use, and returns the last id. Each snapshot is its own short
-// transaction, taken while the one before is in use, and taken again if a flush overtakes it.
-func (k *keeper) eachSnapshot(ctx context.Context, today Day, use func(*Snapshot) error) (int64, error) {
-	var running sync.WaitGroup
-	defer running.Wait()
-	take := func(after int64) func() (*Snapshot, error) {
-		taken := sync.OnceValues(func() (*Snapshot, error) { return k.store.Snapshot(ctx, today, after, snapshotSize) })
-		running.Go(func() { _, _ = taken() })
-		return taken
-	}
-	for next, overtaken := take(0), 0; ; {
-		snapshot, err := next()
+// eachSnapshot passes every post to use, and returns the last id. Each snapshot is its own
+// short transaction, and is taken again if a flush overtakes it.
+func (k *keeper) eachSnapshot(ctx context.Context, today Day, use func(*Snapshot) error) (last int64, err error) {
+	for overtaken := 0; ; {
+		snapshot, err := k.ledger.Snapshot(ctx, today, last, snapshotSize)
 		if err != nil {
 			return 0, err
 		}
-		last, more := snapshot.After, len(snapshot.Rows) == snapshotSize
+		if err = use(snapshot); errors.Is(err, ErrOutOfTurn) && overtaken < 100 {
+			overtaken++
+			continue
+		}
 		if n := len(snapshot.Rows); n > 0 {
-			last = snapshot.Rows[n-1].Post
+			last, overtaken = snapshot.Rows[n-1].Post, 0
 		}
-		if more {
-			next = take(last)
-		}
-		switch err := use(snapshot); {
-		case errors.Is(err, ErrOutOfTurn) && overtaken < 100:
-			next, overtaken = take(snapshot.After), overtaken+1
-		case err != nil || !more:
+		if err != nil || len(snapshot.Rows) < snapshotSize {
 			return last, err
-		default:
-			overtaken = 0
 		}
 	}
 }

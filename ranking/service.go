@@ -1,15 +1,16 @@
 package ranking
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"log/slog"
 	"slices"
 	"time"
 
 	"github.com/jonboulle/clockwork"
 
-	"github.com/viewrank/viewrank/internal/batch"
-	"github.com/viewrank/viewrank/internal/cache"
+	"github.com/viewrank/viewrank/scheduler/batch"
 )
 
 const (
@@ -19,18 +20,18 @@ const (
 	sharedTimeout = 10 * time.Second
 )
 
-// Config holds what a Service needs.
+// Config holds what a Service needs. Only Store is required.
 type Config struct {
 	Store   Store
-	Buffer  Buffer // nil where the Store takes the views itself
-	Locker  Locker // needed with a Buffer
-	Catalog Catalog
-	Cache   cache.Env
-	Zone    *time.Location
-	// FlushInterval is how often Tick is called. Summed boards are cached for less than that.
-	FlushInterval time.Duration
-	Clock         clockwork.Clock
-	Log           *slog.Logger
+	Buffer  Buffer  // nil where the Store takes the views itself
+	Locker  Locker  // nil lets servers flush and load at the same time
+	Catalog Catalog // nil takes every post for published
+	Cache   Cache   // nil has the Store sum a board for each request
+	// Turn, if set, is waited for before the Store reads deep into a current board. Its leave is called afterwards.
+	Turn  func(context.Context) (leave func(), err error)
+	Zone  *time.Location // UTC by default
+	Clock clockwork.Clock
+	Log   *slog.Logger
 }
 
 // Service records views and answers counts and boards.
@@ -38,37 +39,43 @@ type Service struct {
 	store   Store
 	buffer  Buffer
 	catalog Catalog
+	cache   Cache
+	turn    func(context.Context) (func(), error)
 	zone    *time.Location
 	clock   clockwork.Clock
-	keeper  *keeper // nil without a Buffer
 	log     *slog.Logger
-	lanes   lanes
+
+	writers writers
+	keeper  *keeper // nil without a Buffer
 	counts  *batch.Group[int64, Scores]
 	pages   batch.Keyed[pageKey, Page]
-	archive *archive
 }
 
-// New returns a Service. With a Buffer, it counts views once Flush or Tick and Reload have run.
-func New(config Config) *Service {
-	s := &Service{
-		store:   config.Store,
-		buffer:  config.Buffer,
-		catalog: config.Catalog,
-		zone:    config.Zone,
-		clock:   config.Clock,
-		log:     config.Log,
-		archive: newArchive(config),
+// New returns a Service. It starts nothing: see [Service.Drain], [Service.Prepare] and [Service.Upkeep].
+func New(config Config) (*Service, error) {
+	if config.Store == nil {
+		return nil, errors.New("ranking: Config.Store is nil")
 	}
-	if config.Buffer == nil {
-		s.lanes = lanes{newRecorder(config.Store, func() Mark { return Mark{} }, func() {}, config.Log)}
-	} else {
-		s.keeper = newKeeper(config, s.Today)
-		for range 2 {
-			s.lanes = append(s.lanes, newRecorder(config.Buffer, s.keeper.mark, s.keeper.wakeTick, config.Log))
-		}
+	s := &Service{
+		store: config.Store, buffer: config.Buffer, turn: config.Turn,
+		catalog: cmp.Or[Catalog](config.Catalog, allPublished{}),
+		cache:   cmp.Or[Cache](config.Cache, uncached{config.Store}),
+		zone:    cmp.Or(config.Zone, time.UTC),
+		clock:   cmp.Or(config.Clock, clockwork.NewRealClock()),
+		log:     cmp.Or(config.Log, slog.Default()),
 	}
 	s.counts = batch.New(countsPerCall, s.readCounts)
-	return s
+	if s.buffer == nil {
+		s.writers = writers{newRecorder(s.store, nil, s.log)}
+		return s, nil
+	}
+	ledger, err := Optional[Ledger](s.store, "buffering")
+	if err != nil {
+		return nil, err
+	}
+	s.keeper = newKeeper(s, ledger, config.Locker)
+	s.writers = writers{newRecorder(s.buffer, s.keeper, s.log), newRecorder(s.buffer, s.keeper, s.log)}
+	return s, nil
 }
 
 // Zone returns the time zone in which days are cut.
@@ -85,6 +92,7 @@ type Visit struct {
 
 // Record counts visits to posts that were published at the given catalog version.
 // It returns a StaleError if the catalog has moved on. After any error, none is counted.
+// Views that the Buffer or the Store cannot take now are queued in memory.
 func (s *Service) Record(ctx context.Context, catalog int64, visits []Visit) ([]Outcome, error) {
 	if len(visits) == 0 {
 		return nil, nil
@@ -95,22 +103,22 @@ func (s *Service) Record(ctx context.Context, catalog int64, visits []Visit) ([]
 	for i, visit := range visits {
 		arrivals[i] = arrival{View{visit.Post, visit.Hash, at}, day, catalog, 0}
 	}
-	return s.lanes.pick().record(ctx, arrivals)
+	return s.writers.pick().record(ctx, arrivals)
 }
 
-// Counts returns the posts' view counts, and a catalog version read after this call began.
-func (s *Service) Counts(ctx context.Context, posts []int64) (counts []int64, catalog int64, err error) {
-	scores, at, err := s.counts.Do(ctx, posts...)
+// Counts returns the posts' view counts. Concurrent callers share one read, which starts after their calls did.
+func (s *Service) Counts(ctx context.Context, posts []int64) (Scores, error) {
+	shared, at, err := s.counts.Do(ctx, posts...)
 	if err != nil {
-		return nil, 0, err
+		return Scores{}, err
 	}
-	return scores.Views[at : at+len(posts)], scores.Catalog, nil
+	return Scores{shared.Views[at : at+len(posts)], shared.Catalog}, nil
 }
 
 // ViewsToday returns the posts' views of the current day.
 func (s *Service) ViewsToday(ctx context.Context, posts []int64) ([]int64, error) {
 	today := BoardOf(Daily, s.Today())
-	scores, err := live(ctx, s, func(boards Boards) (Scores, error) { return boards.Scores(ctx, today, posts) })
+	scores, err := live(ctx, s, false, func(boards Boards) (Scores, error) { return boards.Scores(ctx, today, posts) })
 	if err != nil {
 		return nil, err
 	}
@@ -124,7 +132,7 @@ func (s *Service) readCounts(ctx context.Context, posts []int64) (Scores, error)
 	distinct := slices.Clone(posts)
 	slices.Sort(distinct)
 	distinct = slices.Compact(distinct)
-	scores, err := live(ctx, s, func(boards Boards) (Scores, error) { return boards.Scores(ctx, Totals(), distinct) })
+	scores, err := live(ctx, s, false, func(boards Boards) (Scores, error) { return boards.Scores(ctx, Totals(), distinct) })
 	if err != nil {
 		return Scores{}, err
 	}
@@ -137,7 +145,7 @@ func (s *Service) readCounts(ctx context.Context, posts []int64) (Scores, error)
 }
 
 // live reads from the Buffer, or from the Store when the Buffer cannot answer.
-func live[T any](ctx context.Context, s *Service, read func(Boards) (T, error)) (T, error) {
+func live[T any](ctx context.Context, s *Service, deep bool, read func(Boards) (T, error)) (result T, err error) {
 	if s.buffer != nil {
 		result, err := read(s.buffer)
 		if err == nil || ctx.Err() != nil {
@@ -145,13 +153,20 @@ func live[T any](ctx context.Context, s *Service, read func(Boards) (T, error)) 
 		}
 		s.keeper.readFailed(err)
 	}
+	if deep && s.turn != nil {
+		leave, err := s.turn(ctx)
+		if err != nil {
+			return result, err
+		}
+		defer leave()
+	}
 	return read(s.store)
 }
 
 // Announce tells the other servers that the catalog has reached version.
 func (s *Service) Announce(ctx context.Context, version int64) error {
-	if s.buffer == nil {
-		return nil
+	if err := s.store.Announce(ctx, version); err != nil || s.buffer == nil {
+		return err
 	}
 	return s.buffer.Announce(ctx, version)
 }

@@ -5,18 +5,18 @@ import (
 
 	"github.com/alicebob/miniredis/v2"
 
-	"github.com/viewrank/viewrank/ranking/rankingtest"
+	"github.com/viewrank/viewrank/internal/storage/storetest"
 )
 
 func TestSQLiteAlone(t *testing.T) {
 	t.Parallel()
-	rankingtest.Run(t, func(*testing.T) rankingtest.Backend { return rankingtest.Backend{} })
+	storetest.Run(t, func(*testing.T) storetest.Backend { return storetest.Backend{} })
 }
 
 func TestSQLiteWithMiniredis(t *testing.T) {
 	t.Parallel()
-	rankingtest.Run(t, func(t *testing.T) rankingtest.Backend {
+	storetest.Run(t, func(t *testing.T) storetest.Backend {
 		t.Helper()
-		return rankingtest.Backend{RedisURL: "redis://" + miniredis.RunT(t).Addr()}
+		return storetest.Backend{RedisURL: "redis://" + miniredis.RunT(t).Addr()}
 	})
 }

@@ -27,7 +27,7 @@ func (s *Service) Upkeep() (Upkeep, bool) {
 }
 
 // Drain applies the views that were queued. Run it several times a second.
-func (s *Service) Drain(ctx context.Context) error { return s.lanes.drain(ctx) }
+func (s *Service) Drain(ctx context.Context) error { return s.writers.drain(ctx) }
 
 // Prepare returns once the Buffer agrees with the Store and holds whole boards.
 func (s *Service) Prepare(ctx context.Context) error {
@@ -37,14 +37,12 @@ func (s *Service) Prepare(ctx context.Context) error {
 	return s.keeper.prepare(ctx)
 }
 
-// Flush stores every view that this Service or its Buffer holds. When it
-// returns, every board that this Service answers includes them.
+// Flush stores every view that this Service or its Buffer holds.
 func (s *Service) Flush(ctx context.Context) error {
-	defer s.archive.forget()
 	if err := s.Prepare(ctx); err != nil {
 		return err
 	}
-	if err := s.lanes.drain(ctx); err != nil {
+	if err := s.writers.drain(ctx); err != nil {
 		return err
 	}
 	if s.keeper != nil {
@@ -52,12 +50,31 @@ func (s *Service) Flush(ctx context.Context) error {
 			return err
 		}
 	}
-	return s.store.Fold(ctx)
+	return s.Fold(ctx)
+}
+
+// Fold has a Store that is a [Folder] fold. Without a Buffer, run it every second.
+func (s *Service) Fold(ctx context.Context) error {
+	if folder, ok := s.store.(Folder); ok {
+		return folder.Fold(ctx)
+	}
+	return nil
+}
+
+// Sweep has a Store that is a [Sweeper] sweep. Run it every ten seconds.
+func (s *Service) Sweep(ctx context.Context) error {
+	if sweeper, ok := s.store.(Sweeper); ok {
+		return sweeper.Sweep(ctx, s.clock.Now())
+	}
+	return nil
 }
 
 // Rebuild loads the Buffer's boards again from the Store. No buffered view is lost.
 func (s *Service) Rebuild(ctx context.Context) error {
-	if err := s.store.RaiseVersion(ctx); err != nil {
+	if s.keeper == nil {
+		return nil
+	}
+	if err := s.keeper.ledger.RaiseVersion(ctx); err != nil {
 		return err
 	}
 	return s.Prepare(ctx)
@@ -66,7 +83,11 @@ func (s *Service) Rebuild(ctx context.Context) error {
 // Audit returns every score, stored or buffered, that differs from what the
 // per-day rows make it. It changes nothing, and is exact while views arrive.
 func (s *Service) Audit(ctx context.Context) ([]Difference, error) {
-	differences, err := s.store.Audit(ctx)
+	auditor, err := Optional[Auditor](s.store, "an audit")
+	if err != nil {
+		return nil, err
+	}
+	differences, err := auditor.Audit(ctx)
 	if err != nil || s.keeper == nil {
 		return differences, err
 	}
@@ -82,8 +103,8 @@ func (s *Service) Audit(ctx context.Context) ([]Difference, error) {
 // An error means that views were lost. The Buffer is flushed as far as it can be.
 func (s *Service) Stop(ctx context.Context) error {
 	var err error
-	for _, r := range s.lanes {
-		err = errors.Join(err, s.stopLane(ctx, r))
+	for _, r := range s.writers {
+		err = errors.Join(err, s.stopWriter(ctx, r))
 	}
 	if err != nil || s.keeper == nil {
 		return err
@@ -94,7 +115,7 @@ func (s *Service) Stop(ctx context.Context) error {
 	return nil
 }
 
-func (s *Service) stopLane(ctx context.Context, r *recorder) error {
+func (s *Service) stopWriter(ctx context.Context, r *recorder) error {
 	r.stop()
 	err := r.drain(ctx)
 	held := r.held.Load()
@@ -102,7 +123,7 @@ func (s *Service) stopLane(ctx context.Context, r *recorder) error {
 	case err == nil || held == 0:
 		return nil
 	case s.keeper != nil:
-		err = r.surrender(ctx, s.store)
+		err = r.surrender(ctx, s.store, s.keeper.ledger)
 	default:
 		err = r.lastDrain(ctx)
 	}
@@ -111,9 +132,6 @@ func (s *Service) stopLane(ctx context.Context, r *recorder) error {
 	}
 	return nil
 }
-
-// Close ends the Service's own background work.
-func (s *Service) Close() { s.archive.close() }
 
 // Stats is a Service's state, for metrics.
 type Stats struct {
@@ -127,7 +145,7 @@ type Stats struct {
 
 // Stats returns the current state.
 func (s *Service) Stats() Stats {
-	stats := Stats{Queued: s.lanes.held(), LastFlush: s.clock.Now()}
+	stats := Stats{Queued: s.writers.held(), LastFlush: s.clock.Now()}
 	if k := s.keeper; k != nil {
 		stats.Backlog, stats.Resets, stats.Reloads = k.backlog.Load(), k.resets.Load(), k.reloads.Load()
 		stats.LastFlush, stats.FailedReads = time.UnixMilli(k.flushedAt.Load()), k.failedReads.Load()

@@ -10,8 +10,10 @@ import (
 	"github.com/alicebob/miniredis/v2"
 	"github.com/stretchr/testify/require"
 
+	"github.com/viewrank/viewrank/internal/storage/storetest"
 	"github.com/viewrank/viewrank/ranking"
 	"github.com/viewrank/viewrank/ranking/rankingtest"
+	"github.com/viewrank/viewrank/ranking/sqlstore"
 )
 
 var (
@@ -21,7 +23,7 @@ var (
 
 // world is a site on miniredis whose servers reach their stores through links that a test controls.
 type world struct {
-	*rankingtest.Site
+	*storetest.Site
 	t     *testing.T
 	redis *miniredis.Miniredis
 }
@@ -29,7 +31,7 @@ type world struct {
 func newWorld(t *testing.T, options rankingtest.Options) *world {
 	t.Helper()
 	redis := miniredis.RunT(t)
-	return &world{rankingtest.NewSite(t, rankingtest.Backend{RedisURL: "redis://" + redis.Addr()}, options), t, redis}
+	return &world{storetest.NewSite(t, storetest.Backend{RedisURL: "redis://" + redis.Addr()}, options), t, redis}
 }
 
 // step is one call to a store, such as "redis.Apply".
@@ -145,7 +147,7 @@ func do(ctx context.Context, s *server, name string, run func(context.Context) e
 }
 
 type linkedStore struct {
-	ranking.Store
+	*sqlstore.Store
 	s *server
 }
 
@@ -189,8 +191,8 @@ func (l linkedBuffer) Scores(ctx context.Context, board ranking.Board, posts []i
 	})
 }
 
-func (l linkedBuffer) Range(ctx context.Context, board ranking.Board, offset, limit int) (ranking.Window, error) {
-	return pass(ctx, l.s, step{name: "redis.Range"}, func(ctx context.Context) (ranking.Window, error) {
+func (l linkedBuffer) Range(ctx context.Context, board ranking.Board, offset, limit int) (ranking.Page, error) {
+	return pass(ctx, l.s, step{name: "redis.Range"}, func(ctx context.Context) (ranking.Page, error) {
 		return l.Buffer.Range(ctx, board, offset, limit)
 	})
 }

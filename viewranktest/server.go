@@ -21,10 +21,9 @@ import (
 	"github.com/alicebob/miniredis/v2"
 	"github.com/jonboulle/clockwork"
 
-	"github.com/viewrank/viewrank/internal/app"
-	"github.com/viewrank/viewrank/internal/config"
-	"github.com/viewrank/viewrank/internal/telemetry"
 	"github.com/viewrank/viewrank/ranking"
+	"github.com/viewrank/viewrank/server"
+	"github.com/viewrank/viewrank/server/config"
 )
 
 // The credentials of every test server.
@@ -63,7 +62,8 @@ type Server struct {
 
 	options options
 	clock   *clockwork.FakeClock
-	app     *app.App
+	server  *server.Server
+	zone    *time.Location
 	http    *httptest.Server
 	tb      testing.TB // nil after Start
 	cleanup func() error
@@ -140,11 +140,11 @@ func (s *Server) open() error {
 		return err
 	}
 	log := slog.New(slog.NewTextHandler(s.options.log, &slog.HandlerOptions{Level: slog.LevelWarn}))
-	env := app.Env{Clock: s.clock, Log: log, Tracing: &telemetry.Tracing{}, Unguarded: true}
-	if s.app, err = app.Open(context.Background(), settings, env); err != nil {
+	s.zone = settings.Timezone.Location
+	if s.server, err = server.New(context.Background(), server.Config{Settings: settings, Clock: s.clock, Log: log, Manual: true}); err != nil {
 		return err
 	}
-	s.http = httptest.NewServer(s.app.Handler)
+	s.http = httptest.NewServer(s.server)
 	s.URL = s.http.URL
 	return nil
 }
@@ -157,11 +157,11 @@ func (s *Server) Close() {
 	s.http.CloseClientConnections()
 	s.http.Close()
 	s.http = nil
-	s.must(errors.Join(s.app.Close(), s.cleanup()))
+	s.must(errors.Join(s.server.Close(), s.cleanup()))
 }
 
 // Handler returns the server's handler, to mount in another server or call without a socket.
-func (s *Server) Handler() http.Handler { return s.app.Handler }
+func (s *Server) Handler() http.Handler { return s.server }
 
 // Now returns the server's time.
 func (s *Server) Now() time.Time { return s.clock.Now() }
@@ -181,7 +181,7 @@ func (s *Server) Flush() {
 	if s.tb != nil {
 		s.tb.Helper()
 	}
-	s.must(s.app.Flush(context.Background()))
+	s.must(s.server.Flush(context.Background()))
 }
 
 // StoredViews returns a post's count in SQL, without the views that wait in Redis.
@@ -189,7 +189,7 @@ func (s *Server) StoredViews(postID string) int64 {
 	if s.tb != nil {
 		s.tb.Helper()
 	}
-	scores, err := s.app.SQL.Scores(context.Background(), ranking.Totals(), []int64{s.parseID(postID)})
+	scores, err := s.server.Store().Scores(context.Background(), ranking.Totals(), []int64{s.parseID(postID)})
 	s.must(err)
 	return scores.Views[0]
 }
@@ -200,8 +200,8 @@ func (s *Server) AddViews(postID string, at time.Time, views int64) {
 	if s.tb != nil {
 		s.tb.Helper()
 	}
-	amount := ranking.Amount{Post: s.parseID(postID), Day: ranking.DayOf(at.In(s.app.Counter.Zone())), Views: views}
-	s.must(s.app.SQL.Add(context.Background(), []ranking.Amount{amount}, at))
+	amount := ranking.Amount{Post: s.parseID(postID), Day: ranking.DayOf(at.In(s.zone)), Views: views}
+	s.must(s.server.Store().Add(context.Background(), []ranking.Amount{amount}, at))
 	s.Flush()
 }
 

@@ -12,12 +12,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/viewrank/viewrank/e2e/site"
-	"github.com/viewrank/viewrank/internal/database"
+	"github.com/viewrank/viewrank/internal/storage/database"
 	"github.com/viewrank/viewrank/internal/testserver"
 )
 
 // patience is generous for a busy machine, yet shorter than the 28 s after which
-// a cached value or the directory could be read again without the watcher.
+// a cached value or the catalog could be read again without the watcher.
 const patience = 15 * time.Second
 
 const insertPost = `INSERT INTO posts (slug, slug_key, title, body, status, created_at, updated_at)

@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/viewrank/viewrank/e2e/site"
-	"github.com/viewrank/viewrank/internal/database"
+	"github.com/viewrank/viewrank/internal/storage/database"
 	"github.com/viewrank/viewrank/internal/testserver"
 )
 

@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/viewrank/viewrank/e2e/site"
-	"github.com/viewrank/viewrank/internal/database"
+	"github.com/viewrank/viewrank/internal/storage/database"
 	"github.com/viewrank/viewrank/internal/testserver"
 	"github.com/viewrank/viewrank/ranking"
 	"github.com/viewrank/viewrank/ranking/sqlstore"
@@ -133,7 +133,7 @@ func (tr *trial) awaitEmptyQueues() {
 
 func (tr *trial) position() ranking.Position {
 	tr.t.Helper()
-	position, err := sqlstore.New(tr.db, sqlstore.Config{}).Position(tr.t.Context())
+	position, err := sqlstore.New(tr.db, ranking.StoreConfig{}).Position(tr.t.Context())
 	require.NoError(tr.t, err)
 	return position
 }

@@ -20,7 +20,7 @@ import (
 
 	"github.com/viewrank/viewrank/e2e/site"
 	"github.com/viewrank/viewrank/ent/saleorder"
-	"github.com/viewrank/viewrank/internal/database"
+	"github.com/viewrank/viewrank/internal/storage/database"
 	"github.com/viewrank/viewrank/viewranktest"
 )
 

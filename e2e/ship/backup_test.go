@@ -24,7 +24,7 @@ import (
 )
 
 const (
-	fixture = "../../internal/backup/testdata/migration-2.backup"
+	fixture = "../../internal/transfer/backup/testdata/migration-2.backup"
 	zone    = "--timezone=Asia/Shanghai"
 )
 

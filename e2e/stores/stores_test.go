@@ -5,8 +5,8 @@ package stores_test
 import (
 	"testing"
 
+	"github.com/viewrank/viewrank/internal/storage/storetest"
 	"github.com/viewrank/viewrank/internal/testserver"
-	"github.com/viewrank/viewrank/ranking/rankingtest"
 )
 
 func TestRealStores(t *testing.T) {
@@ -25,9 +25,9 @@ func TestRealStores(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			rankingtest.Run(t, func(t *testing.T) rankingtest.Backend {
+			storetest.Run(t, func(t *testing.T) storetest.Backend {
 				t.Helper()
-				return rankingtest.Backend{DatabaseURL: stores.sql.NewDatabase(t), RedisURL: stores.redis}
+				return storetest.Backend{DatabaseURL: stores.sql.NewDatabase(t), RedisURL: stores.redis}
 			})
 		})
 	}

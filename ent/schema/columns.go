@@ -1,5 +1,5 @@
 // Package schema describes the SQL tables. A change here needs a migration in
-// internal/database/migrations.
+// internal/storage/database/migrations.
 package schema
 
 import (

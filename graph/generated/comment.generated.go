@@ -35,8 +35,8 @@ type CommentConnectionResolver interface {
 
 func (ec *executionContext) _Comment_id(ctx context.Context, field graphql.CollectedField, obj *comment.Comment) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_Comment_id(ctx, field)
@@ -49,8 +49,8 @@ func (ec *executionContext) _Comment_id(ctx context.Context, field graphql.Colle
 			return ec.marshalNID2int64(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_Comment_id(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Comment", field, false, false, "ID")
@@ -58,8 +58,8 @@ func (ec *executionContext) fieldContext_Comment_id(_ context.Context, field gra
 
 func (ec *executionContext) _Comment_body(ctx context.Context, field graphql.CollectedField, obj *comment.Comment) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_Comment_body(ctx, field)
@@ -72,8 +72,8 @@ func (ec *executionContext) _Comment_body(ctx context.Context, field graphql.Col
 			return ec.marshalNString2string(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_Comment_body(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Comment", field, true, true, "String")
@@ -81,8 +81,8 @@ func (ec *executionContext) fieldContext_Comment_body(_ context.Context, field g
 
 func (ec *executionContext) _Comment_author(ctx context.Context, field graphql.CollectedField, obj *comment.Comment) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_Comment_author(ctx, field)
@@ -95,8 +95,8 @@ func (ec *executionContext) _Comment_author(ctx context.Context, field graphql.C
 			return ec.marshalOUser2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋinternalᚋpostᚐUser(ctx, selections, v)
 		},
 		true,
-		false,
-	)
+		false)
+
 }
 func (ec *executionContext) fieldContext_Comment_author(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -113,8 +113,8 @@ func (ec *executionContext) fieldContext_Comment_author(_ context.Context, field
 
 func (ec *executionContext) _Comment_createdAt(ctx context.Context, field graphql.CollectedField, obj *comment.Comment) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_Comment_createdAt(ctx, field)
@@ -127,8 +127,8 @@ func (ec *executionContext) _Comment_createdAt(ctx context.Context, field graphq
 			return ec.marshalNTime2timeᚐTime(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_Comment_createdAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Comment", field, false, false, "Time")
@@ -136,8 +136,8 @@ func (ec *executionContext) fieldContext_Comment_createdAt(_ context.Context, fi
 
 func (ec *executionContext) _CommentConnection_edges(ctx context.Context, field graphql.CollectedField, obj *model.CommentConnection) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_CommentConnection_edges(ctx, field)
@@ -150,8 +150,8 @@ func (ec *executionContext) _CommentConnection_edges(ctx context.Context, field 
 			return ec.marshalNCommentEdge2ᚕᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐCommentEdgeᚄ(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_CommentConnection_edges(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -168,8 +168,8 @@ func (ec *executionContext) fieldContext_CommentConnection_edges(_ context.Conte
 
 func (ec *executionContext) _CommentConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *model.CommentConnection) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_CommentConnection_nodes(ctx, field)
@@ -182,8 +182,8 @@ func (ec *executionContext) _CommentConnection_nodes(ctx context.Context, field 
 			return ec.marshalNComment2ᚕᚖgithubᚗcomᚋviewrankᚋviewrankᚋinternalᚋcommentᚐCommentᚄ(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_CommentConnection_nodes(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -200,8 +200,8 @@ func (ec *executionContext) fieldContext_CommentConnection_nodes(_ context.Conte
 
 func (ec *executionContext) _CommentConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *model.CommentConnection) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_CommentConnection_pageInfo(ctx, field)
@@ -214,8 +214,8 @@ func (ec *executionContext) _CommentConnection_pageInfo(ctx context.Context, fie
 			return ec.marshalNPageInfo2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐPageInfo(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_CommentConnection_pageInfo(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -232,8 +232,8 @@ func (ec *executionContext) fieldContext_CommentConnection_pageInfo(_ context.Co
 
 func (ec *executionContext) _CommentConnection_totalCount(ctx context.Context, field graphql.CollectedField, obj *model.CommentConnection) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_CommentConnection_totalCount(ctx, field)
@@ -246,8 +246,8 @@ func (ec *executionContext) _CommentConnection_totalCount(ctx context.Context, f
 			return ec.marshalNInt2int(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_CommentConnection_totalCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("CommentConnection", field, true, true, "Int")
@@ -255,8 +255,8 @@ func (ec *executionContext) fieldContext_CommentConnection_totalCount(_ context.
 
 func (ec *executionContext) _CommentEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *model.CommentEdge) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_CommentEdge_cursor(ctx, field)
@@ -269,8 +269,8 @@ func (ec *executionContext) _CommentEdge_cursor(ctx context.Context, field graph
 			return ec.marshalNString2string(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_CommentEdge_cursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("CommentEdge", field, false, false, "String")
@@ -278,8 +278,8 @@ func (ec *executionContext) fieldContext_CommentEdge_cursor(_ context.Context, f
 
 func (ec *executionContext) _CommentEdge_node(ctx context.Context, field graphql.CollectedField, obj *model.CommentEdge) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_CommentEdge_node(ctx, field)
@@ -292,8 +292,8 @@ func (ec *executionContext) _CommentEdge_node(ctx context.Context, field graphql
 			return ec.marshalNComment2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋinternalᚋcommentᚐComment(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_CommentEdge_node(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{

@@ -2,20 +2,34 @@ package generated
 
 import (
 	"context"
+	"reflect"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
 )
 
-// resolveField stands in for graphql.ResolveField. A plain value gets a context of its own only if it fails.
+// NoMiddleware tells an operation that its executor has no field middleware, which lets resolveField do less.
+func NoMiddleware(op *graphql.OperationContext) { op.ResolverMiddleware = direct }
+
+func direct(ctx context.Context, next graphql.Resolver) (any, error) { return next(ctx) }
+
+func hasMiddleware(op *graphql.OperationContext) bool {
+	return reflect.ValueOf(op.ResolverMiddleware).Pointer() != reflect.ValueOf(direct).Pointer()
+}
+
+// resolveField stands in for graphql.ResolveField, and leaves to it each field that has a directive or
+// middleware. Any other plain value gets a context of its own only if it fails.
 func resolveField[T any](
 	ctx context.Context, op *graphql.OperationContext, field graphql.CollectedField,
 	describe func(context.Context, graphql.CollectedField) (*graphql.FieldContext, error),
 	resolve func(context.Context) (any, error),
-	_ *noMiddleware,
+	directives func(context.Context, graphql.Resolver) graphql.Resolver,
 	marshal func(context.Context, ast.SelectionSet, T) graphql.Marshaler,
-	_, nonNull bool,
+	recovers, nonNull bool,
 ) (result graphql.Marshaler) {
+	if directives != nil || hasMiddleware(op) {
+		return graphql.ResolveField(ctx, op, field, describe, resolve, directives, marshal, recovers, nonNull)
+	}
 	entered := false
 	// enter puts the field's path and arguments in ctx. describe reports its own errors.
 	enter := func() bool {
@@ -49,6 +63,3 @@ func resolveField[T any](
 	}
 	return graphql.Null
 }
-
-// noMiddleware takes only nil, so a schema that gains a directive stops compiling rather than ignore it.
-type noMiddleware struct{}

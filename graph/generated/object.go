@@ -29,7 +29,7 @@ func newObject(fields []graphql.CollectedField) *object {
 
 // ResolveInOrder is put in place of ResolveConcurrently.
 func (o *object) ResolveInOrder(ctx context.Context, i int, nonNull bool, resolve func(context.Context) graphql.Marshaler) {
-	if o.Values[i] = resolve(ctx); nonNull && o.Values[i] == graphql.Null {
+	if o.Values[i] = resolve(ctx); nonNull && o.Values[i] == graphql.Null || o.Values[i] == graphql.RequiredNull {
 		atomic.AddUint32(&o.Invalids, 1)
 	}
 }

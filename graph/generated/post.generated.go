@@ -106,8 +106,8 @@ func (ec *executionContext) field_Post_ranking_args(ctx context.Context, rawArgs
 
 func (ec *executionContext) _Post_id(ctx context.Context, field graphql.CollectedField, obj *model.Post) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_Post_id(ctx, field)
@@ -120,8 +120,8 @@ func (ec *executionContext) _Post_id(ctx context.Context, field graphql.Collecte
 			return ec.marshalNID2int64(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_Post_id(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Post", field, false, false, "ID")
@@ -129,8 +129,8 @@ func (ec *executionContext) fieldContext_Post_id(_ context.Context, field graphq
 
 func (ec *executionContext) _Post_externalId(ctx context.Context, field graphql.CollectedField, obj *model.Post) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_Post_externalId(ctx, field)
@@ -143,8 +143,8 @@ func (ec *executionContext) _Post_externalId(ctx context.Context, field graphql.
 			return ec.marshalOString2ᚖstring(ctx, selections, v)
 		},
 		true,
-		false,
-	)
+		false)
+
 }
 func (ec *executionContext) fieldContext_Post_externalId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Post", field, false, false, "String")
@@ -152,8 +152,8 @@ func (ec *executionContext) fieldContext_Post_externalId(_ context.Context, fiel
 
 func (ec *executionContext) _Post_slug(ctx context.Context, field graphql.CollectedField, obj *model.Post) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_Post_slug(ctx, field)
@@ -166,8 +166,8 @@ func (ec *executionContext) _Post_slug(ctx context.Context, field graphql.Collec
 			return ec.marshalNString2string(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_Post_slug(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Post", field, false, false, "String")
@@ -175,8 +175,8 @@ func (ec *executionContext) fieldContext_Post_slug(_ context.Context, field grap
 
 func (ec *executionContext) _Post_title(ctx context.Context, field graphql.CollectedField, obj *model.Post) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_Post_title(ctx, field)
@@ -189,8 +189,8 @@ func (ec *executionContext) _Post_title(ctx context.Context, field graphql.Colle
 			return ec.marshalNString2string(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_Post_title(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Post", field, false, false, "String")
@@ -198,8 +198,8 @@ func (ec *executionContext) fieldContext_Post_title(_ context.Context, field gra
 
 func (ec *executionContext) _Post_body(ctx context.Context, field graphql.CollectedField, obj *model.Post) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_Post_body(ctx, field)
@@ -212,8 +212,8 @@ func (ec *executionContext) _Post_body(ctx context.Context, field graphql.Collec
 			return ec.marshalNString2string(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_Post_body(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Post", field, true, true, "String")
@@ -221,8 +221,8 @@ func (ec *executionContext) fieldContext_Post_body(_ context.Context, field grap
 
 func (ec *executionContext) _Post_status(ctx context.Context, field graphql.CollectedField, obj *model.Post) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_Post_status(ctx, field)
@@ -235,8 +235,8 @@ func (ec *executionContext) _Post_status(ctx context.Context, field graphql.Coll
 			return ec.marshalNPostStatus2githubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐPostStatus(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_Post_status(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Post", field, true, false, "PostStatus")
@@ -244,8 +244,8 @@ func (ec *executionContext) fieldContext_Post_status(_ context.Context, field gr
 
 func (ec *executionContext) _Post_author(ctx context.Context, field graphql.CollectedField, obj *model.Post) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_Post_author(ctx, field)
@@ -258,8 +258,8 @@ func (ec *executionContext) _Post_author(ctx context.Context, field graphql.Coll
 			return ec.marshalOUser2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋinternalᚋpostᚐUser(ctx, selections, v)
 		},
 		true,
-		false,
-	)
+		false)
+
 }
 func (ec *executionContext) fieldContext_Post_author(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -276,8 +276,8 @@ func (ec *executionContext) fieldContext_Post_author(_ context.Context, field gr
 
 func (ec *executionContext) _Post_tags(ctx context.Context, field graphql.CollectedField, obj *model.Post) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_Post_tags(ctx, field)
@@ -290,8 +290,8 @@ func (ec *executionContext) _Post_tags(ctx context.Context, field graphql.Collec
 			return ec.marshalNTag2ᚕᚖgithubᚗcomᚋviewrankᚋviewrankᚋinternalᚋpostᚐTagᚄ(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_Post_tags(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -308,8 +308,8 @@ func (ec *executionContext) fieldContext_Post_tags(_ context.Context, field grap
 
 func (ec *executionContext) _Post_createdAt(ctx context.Context, field graphql.CollectedField, obj *model.Post) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_Post_createdAt(ctx, field)
@@ -322,8 +322,8 @@ func (ec *executionContext) _Post_createdAt(ctx context.Context, field graphql.C
 			return ec.marshalNTime2timeᚐTime(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_Post_createdAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Post", field, false, false, "Time")
@@ -331,8 +331,8 @@ func (ec *executionContext) fieldContext_Post_createdAt(_ context.Context, field
 
 func (ec *executionContext) _Post_publishedAt(ctx context.Context, field graphql.CollectedField, obj *model.Post) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_Post_publishedAt(ctx, field)
@@ -345,8 +345,8 @@ func (ec *executionContext) _Post_publishedAt(ctx context.Context, field graphql
 			return ec.marshalOTime2ᚖtimeᚐTime(ctx, selections, v)
 		},
 		true,
-		false,
-	)
+		false)
+
 }
 func (ec *executionContext) fieldContext_Post_publishedAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Post", field, false, false, "Time")
@@ -354,8 +354,8 @@ func (ec *executionContext) fieldContext_Post_publishedAt(_ context.Context, fie
 
 func (ec *executionContext) _Post_updatedAt(ctx context.Context, field graphql.CollectedField, obj *model.Post) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_Post_updatedAt(ctx, field)
@@ -368,8 +368,8 @@ func (ec *executionContext) _Post_updatedAt(ctx context.Context, field graphql.C
 			return ec.marshalNTime2timeᚐTime(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_Post_updatedAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Post", field, false, false, "Time")
@@ -377,8 +377,8 @@ func (ec *executionContext) fieldContext_Post_updatedAt(_ context.Context, field
 
 func (ec *executionContext) _Post_comments(ctx context.Context, field graphql.CollectedField, obj *model.Post) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_Post_comments(ctx, field)
@@ -392,8 +392,8 @@ func (ec *executionContext) _Post_comments(ctx context.Context, field graphql.Co
 			return ec.marshalNCommentConnection2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐCommentConnection(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_Post_comments(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -421,8 +421,8 @@ func (ec *executionContext) fieldContext_Post_comments(ctx context.Context, fiel
 
 func (ec *executionContext) _Post_ranking(ctx context.Context, field graphql.CollectedField, obj *model.Post) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_Post_ranking(ctx, field)
@@ -436,8 +436,8 @@ func (ec *executionContext) _Post_ranking(ctx context.Context, field graphql.Col
 			return ec.marshalORankingEntry2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐRankingEntry(ctx, selections, v)
 		},
 		true,
-		false,
-	)
+		false)
+
 }
 func (ec *executionContext) fieldContext_Post_ranking(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -465,8 +465,8 @@ func (ec *executionContext) fieldContext_Post_ranking(ctx context.Context, field
 
 func (ec *executionContext) _Post_history(ctx context.Context, field graphql.CollectedField, obj *model.Post) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_Post_history(ctx, field)
@@ -480,8 +480,8 @@ func (ec *executionContext) _Post_history(ctx context.Context, field graphql.Col
 			return ec.marshalNDayViews2ᚕᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐDayViewsᚄ(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_Post_history(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -509,8 +509,8 @@ func (ec *executionContext) fieldContext_Post_history(ctx context.Context, field
 
 func (ec *executionContext) _Post_sales(ctx context.Context, field graphql.CollectedField, obj *model.Post) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_Post_sales(ctx, field)
@@ -523,8 +523,8 @@ func (ec *executionContext) _Post_sales(ctx context.Context, field graphql.Colle
 			return ec.marshalNSale2ᚕᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐSaleᚄ(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_Post_sales(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -541,8 +541,8 @@ func (ec *executionContext) fieldContext_Post_sales(_ context.Context, field gra
 
 func (ec *executionContext) _Post_viewCount(ctx context.Context, field graphql.CollectedField, obj *model.Post) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_Post_viewCount(ctx, field)
@@ -555,8 +555,8 @@ func (ec *executionContext) _Post_viewCount(ctx context.Context, field graphql.C
 			return ec.marshalNInt642int64(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_Post_viewCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Post", field, false, false, "Int64")
@@ -564,8 +564,8 @@ func (ec *executionContext) fieldContext_Post_viewCount(_ context.Context, field
 
 func (ec *executionContext) _PostConnection_edges(ctx context.Context, field graphql.CollectedField, obj *model.PostConnection) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_PostConnection_edges(ctx, field)
@@ -578,8 +578,8 @@ func (ec *executionContext) _PostConnection_edges(ctx context.Context, field gra
 			return ec.marshalNPostEdge2ᚕᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐPostEdgeᚄ(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_PostConnection_edges(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -596,8 +596,8 @@ func (ec *executionContext) fieldContext_PostConnection_edges(_ context.Context,
 
 func (ec *executionContext) _PostConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *model.PostConnection) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_PostConnection_nodes(ctx, field)
@@ -610,8 +610,8 @@ func (ec *executionContext) _PostConnection_nodes(ctx context.Context, field gra
 			return ec.marshalNPost2ᚕᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐPostᚄ(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_PostConnection_nodes(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -628,8 +628,8 @@ func (ec *executionContext) fieldContext_PostConnection_nodes(_ context.Context,
 
 func (ec *executionContext) _PostConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *model.PostConnection) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_PostConnection_pageInfo(ctx, field)
@@ -642,8 +642,8 @@ func (ec *executionContext) _PostConnection_pageInfo(ctx context.Context, field 
 			return ec.marshalNPageInfo2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐPageInfo(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_PostConnection_pageInfo(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -660,8 +660,8 @@ func (ec *executionContext) fieldContext_PostConnection_pageInfo(_ context.Conte
 
 func (ec *executionContext) _PostConnection_totalCount(ctx context.Context, field graphql.CollectedField, obj *model.PostConnection) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_PostConnection_totalCount(ctx, field)
@@ -674,8 +674,8 @@ func (ec *executionContext) _PostConnection_totalCount(ctx context.Context, fiel
 			return ec.marshalNInt2int(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_PostConnection_totalCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("PostConnection", field, true, true, "Int")
@@ -683,8 +683,8 @@ func (ec *executionContext) fieldContext_PostConnection_totalCount(_ context.Con
 
 func (ec *executionContext) _PostEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *model.PostEdge) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_PostEdge_cursor(ctx, field)
@@ -697,8 +697,8 @@ func (ec *executionContext) _PostEdge_cursor(ctx context.Context, field graphql.
 			return ec.marshalNString2string(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_PostEdge_cursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("PostEdge", field, false, false, "String")
@@ -706,8 +706,8 @@ func (ec *executionContext) fieldContext_PostEdge_cursor(_ context.Context, fiel
 
 func (ec *executionContext) _PostEdge_node(ctx context.Context, field graphql.CollectedField, obj *model.PostEdge) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_PostEdge_node(ctx, field)
@@ -720,8 +720,8 @@ func (ec *executionContext) _PostEdge_node(ctx context.Context, field graphql.Co
 			return ec.marshalNPost2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐPost(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_PostEdge_node(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -738,8 +738,8 @@ func (ec *executionContext) fieldContext_PostEdge_node(_ context.Context, field 
 
 func (ec *executionContext) _Tag_id(ctx context.Context, field graphql.CollectedField, obj *post.Tag) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_Tag_id(ctx, field)
@@ -752,8 +752,8 @@ func (ec *executionContext) _Tag_id(ctx context.Context, field graphql.Collected
 			return ec.marshalNID2int64(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_Tag_id(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Tag", field, false, false, "ID")
@@ -761,8 +761,8 @@ func (ec *executionContext) fieldContext_Tag_id(_ context.Context, field graphql
 
 func (ec *executionContext) _Tag_name(ctx context.Context, field graphql.CollectedField, obj *post.Tag) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_Tag_name(ctx, field)
@@ -775,8 +775,8 @@ func (ec *executionContext) _Tag_name(ctx context.Context, field graphql.Collect
 			return ec.marshalNString2string(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_Tag_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Tag", field, false, false, "String")
@@ -784,8 +784,8 @@ func (ec *executionContext) fieldContext_Tag_name(_ context.Context, field graph
 
 func (ec *executionContext) _User_id(ctx context.Context, field graphql.CollectedField, obj *post.User) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_User_id(ctx, field)
@@ -798,8 +798,8 @@ func (ec *executionContext) _User_id(ctx context.Context, field graphql.Collecte
 			return ec.marshalNID2int64(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_User_id(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("User", field, false, false, "ID")
@@ -807,8 +807,8 @@ func (ec *executionContext) fieldContext_User_id(_ context.Context, field graphq
 
 func (ec *executionContext) _User_name(ctx context.Context, field graphql.CollectedField, obj *post.User) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_User_name(ctx, field)
@@ -821,8 +821,8 @@ func (ec *executionContext) _User_name(ctx context.Context, field graphql.Collec
 			return ec.marshalNString2string(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_User_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("User", field, false, false, "String")

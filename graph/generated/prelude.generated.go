@@ -96,8 +96,8 @@ func (ec *executionContext) field___Type_inputFields_args(ctx context.Context, r
 
 func (ec *executionContext) ___Directive_name(ctx context.Context, field graphql.CollectedField, obj *introspection.Directive) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext___Directive_name(ctx, field)
@@ -110,8 +110,8 @@ func (ec *executionContext) ___Directive_name(ctx context.Context, field graphql
 			return ec.marshalNString2string(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext___Directive_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("__Directive", field, false, false, "String")
@@ -119,8 +119,8 @@ func (ec *executionContext) fieldContext___Directive_name(_ context.Context, fie
 
 func (ec *executionContext) ___Directive_description(ctx context.Context, field graphql.CollectedField, obj *introspection.Directive) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext___Directive_description(ctx, field)
@@ -133,8 +133,8 @@ func (ec *executionContext) ___Directive_description(ctx context.Context, field 
 			return ec.marshalOString2ᚖstring(ctx, selections, v)
 		},
 		true,
-		false,
-	)
+		false)
+
 }
 func (ec *executionContext) fieldContext___Directive_description(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("__Directive", field, true, false, "String")
@@ -142,8 +142,8 @@ func (ec *executionContext) fieldContext___Directive_description(_ context.Conte
 
 func (ec *executionContext) ___Directive_isRepeatable(ctx context.Context, field graphql.CollectedField, obj *introspection.Directive) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext___Directive_isRepeatable(ctx, field)
@@ -156,8 +156,8 @@ func (ec *executionContext) ___Directive_isRepeatable(ctx context.Context, field
 			return ec.marshalNBoolean2bool(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext___Directive_isRepeatable(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("__Directive", field, false, false, "Boolean")
@@ -165,8 +165,8 @@ func (ec *executionContext) fieldContext___Directive_isRepeatable(_ context.Cont
 
 func (ec *executionContext) ___Directive_locations(ctx context.Context, field graphql.CollectedField, obj *introspection.Directive) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext___Directive_locations(ctx, field)
@@ -179,8 +179,8 @@ func (ec *executionContext) ___Directive_locations(ctx context.Context, field gr
 			return ec.marshalN__DirectiveLocation2ᚕstringᚄ(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext___Directive_locations(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("__Directive", field, false, false, "__DirectiveLocation")
@@ -188,8 +188,8 @@ func (ec *executionContext) fieldContext___Directive_locations(_ context.Context
 
 func (ec *executionContext) ___Directive_args(ctx context.Context, field graphql.CollectedField, obj *introspection.Directive) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext___Directive_args(ctx, field)
@@ -203,8 +203,8 @@ func (ec *executionContext) ___Directive_args(ctx context.Context, field graphql
 			return ec.marshalN__InputValue2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐInputValueᚄ(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext___Directive_args(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -232,8 +232,8 @@ func (ec *executionContext) fieldContext___Directive_args(ctx context.Context, f
 
 func (ec *executionContext) ___EnumValue_name(ctx context.Context, field graphql.CollectedField, obj *introspection.EnumValue) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext___EnumValue_name(ctx, field)
@@ -246,8 +246,8 @@ func (ec *executionContext) ___EnumValue_name(ctx context.Context, field graphql
 			return ec.marshalNString2string(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext___EnumValue_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("__EnumValue", field, false, false, "String")
@@ -255,8 +255,8 @@ func (ec *executionContext) fieldContext___EnumValue_name(_ context.Context, fie
 
 func (ec *executionContext) ___EnumValue_description(ctx context.Context, field graphql.CollectedField, obj *introspection.EnumValue) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext___EnumValue_description(ctx, field)
@@ -269,8 +269,8 @@ func (ec *executionContext) ___EnumValue_description(ctx context.Context, field 
 			return ec.marshalOString2ᚖstring(ctx, selections, v)
 		},
 		true,
-		false,
-	)
+		false)
+
 }
 func (ec *executionContext) fieldContext___EnumValue_description(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("__EnumValue", field, true, false, "String")
@@ -278,8 +278,8 @@ func (ec *executionContext) fieldContext___EnumValue_description(_ context.Conte
 
 func (ec *executionContext) ___EnumValue_isDeprecated(ctx context.Context, field graphql.CollectedField, obj *introspection.EnumValue) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext___EnumValue_isDeprecated(ctx, field)
@@ -292,8 +292,8 @@ func (ec *executionContext) ___EnumValue_isDeprecated(ctx context.Context, field
 			return ec.marshalNBoolean2bool(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext___EnumValue_isDeprecated(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("__EnumValue", field, true, false, "Boolean")
@@ -301,8 +301,8 @@ func (ec *executionContext) fieldContext___EnumValue_isDeprecated(_ context.Cont
 
 func (ec *executionContext) ___EnumValue_deprecationReason(ctx context.Context, field graphql.CollectedField, obj *introspection.EnumValue) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext___EnumValue_deprecationReason(ctx, field)
@@ -315,8 +315,8 @@ func (ec *executionContext) ___EnumValue_deprecationReason(ctx context.Context, 
 			return ec.marshalOString2ᚖstring(ctx, selections, v)
 		},
 		true,
-		false,
-	)
+		false)
+
 }
 func (ec *executionContext) fieldContext___EnumValue_deprecationReason(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("__EnumValue", field, true, false, "String")
@@ -324,8 +324,8 @@ func (ec *executionContext) fieldContext___EnumValue_deprecationReason(_ context
 
 func (ec *executionContext) ___Field_name(ctx context.Context, field graphql.CollectedField, obj *introspection.Field) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext___Field_name(ctx, field)
@@ -338,8 +338,8 @@ func (ec *executionContext) ___Field_name(ctx context.Context, field graphql.Col
 			return ec.marshalNString2string(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext___Field_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("__Field", field, false, false, "String")
@@ -347,8 +347,8 @@ func (ec *executionContext) fieldContext___Field_name(_ context.Context, field g
 
 func (ec *executionContext) ___Field_description(ctx context.Context, field graphql.CollectedField, obj *introspection.Field) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext___Field_description(ctx, field)
@@ -361,8 +361,8 @@ func (ec *executionContext) ___Field_description(ctx context.Context, field grap
 			return ec.marshalOString2ᚖstring(ctx, selections, v)
 		},
 		true,
-		false,
-	)
+		false)
+
 }
 func (ec *executionContext) fieldContext___Field_description(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("__Field", field, true, false, "String")
@@ -370,8 +370,8 @@ func (ec *executionContext) fieldContext___Field_description(_ context.Context, 
 
 func (ec *executionContext) ___Field_args(ctx context.Context, field graphql.CollectedField, obj *introspection.Field) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext___Field_args(ctx, field)
@@ -385,8 +385,8 @@ func (ec *executionContext) ___Field_args(ctx context.Context, field graphql.Col
 			return ec.marshalN__InputValue2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐInputValueᚄ(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext___Field_args(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -414,8 +414,8 @@ func (ec *executionContext) fieldContext___Field_args(ctx context.Context, field
 
 func (ec *executionContext) ___Field_type(ctx context.Context, field graphql.CollectedField, obj *introspection.Field) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext___Field_type(ctx, field)
@@ -428,8 +428,8 @@ func (ec *executionContext) ___Field_type(ctx context.Context, field graphql.Col
 			return ec.marshalN__Type2ᚖgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐType(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext___Field_type(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -446,8 +446,8 @@ func (ec *executionContext) fieldContext___Field_type(_ context.Context, field g
 
 func (ec *executionContext) ___Field_isDeprecated(ctx context.Context, field graphql.CollectedField, obj *introspection.Field) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext___Field_isDeprecated(ctx, field)
@@ -460,8 +460,8 @@ func (ec *executionContext) ___Field_isDeprecated(ctx context.Context, field gra
 			return ec.marshalNBoolean2bool(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext___Field_isDeprecated(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("__Field", field, true, false, "Boolean")
@@ -469,8 +469,8 @@ func (ec *executionContext) fieldContext___Field_isDeprecated(_ context.Context,
 
 func (ec *executionContext) ___Field_deprecationReason(ctx context.Context, field graphql.CollectedField, obj *introspection.Field) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext___Field_deprecationReason(ctx, field)
@@ -483,8 +483,8 @@ func (ec *executionContext) ___Field_deprecationReason(ctx context.Context, fiel
 			return ec.marshalOString2ᚖstring(ctx, selections, v)
 		},
 		true,
-		false,
-	)
+		false)
+
 }
 func (ec *executionContext) fieldContext___Field_deprecationReason(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("__Field", field, true, false, "String")
@@ -492,8 +492,8 @@ func (ec *executionContext) fieldContext___Field_deprecationReason(_ context.Con
 
 func (ec *executionContext) ___InputValue_name(ctx context.Context, field graphql.CollectedField, obj *introspection.InputValue) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext___InputValue_name(ctx, field)
@@ -506,8 +506,8 @@ func (ec *executionContext) ___InputValue_name(ctx context.Context, field graphq
 			return ec.marshalNString2string(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext___InputValue_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("__InputValue", field, false, false, "String")
@@ -515,8 +515,8 @@ func (ec *executionContext) fieldContext___InputValue_name(_ context.Context, fi
 
 func (ec *executionContext) ___InputValue_description(ctx context.Context, field graphql.CollectedField, obj *introspection.InputValue) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext___InputValue_description(ctx, field)
@@ -529,8 +529,8 @@ func (ec *executionContext) ___InputValue_description(ctx context.Context, field
 			return ec.marshalOString2ᚖstring(ctx, selections, v)
 		},
 		true,
-		false,
-	)
+		false)
+
 }
 func (ec *executionContext) fieldContext___InputValue_description(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("__InputValue", field, true, false, "String")
@@ -538,8 +538,8 @@ func (ec *executionContext) fieldContext___InputValue_description(_ context.Cont
 
 func (ec *executionContext) ___InputValue_type(ctx context.Context, field graphql.CollectedField, obj *introspection.InputValue) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext___InputValue_type(ctx, field)
@@ -552,8 +552,8 @@ func (ec *executionContext) ___InputValue_type(ctx context.Context, field graphq
 			return ec.marshalN__Type2ᚖgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐType(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext___InputValue_type(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -570,8 +570,8 @@ func (ec *executionContext) fieldContext___InputValue_type(_ context.Context, fi
 
 func (ec *executionContext) ___InputValue_defaultValue(ctx context.Context, field graphql.CollectedField, obj *introspection.InputValue) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext___InputValue_defaultValue(ctx, field)
@@ -584,8 +584,8 @@ func (ec *executionContext) ___InputValue_defaultValue(ctx context.Context, fiel
 			return ec.marshalOString2ᚖstring(ctx, selections, v)
 		},
 		true,
-		false,
-	)
+		false)
+
 }
 func (ec *executionContext) fieldContext___InputValue_defaultValue(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("__InputValue", field, false, false, "String")
@@ -593,8 +593,8 @@ func (ec *executionContext) fieldContext___InputValue_defaultValue(_ context.Con
 
 func (ec *executionContext) ___InputValue_isDeprecated(ctx context.Context, field graphql.CollectedField, obj *introspection.InputValue) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext___InputValue_isDeprecated(ctx, field)
@@ -607,8 +607,8 @@ func (ec *executionContext) ___InputValue_isDeprecated(ctx context.Context, fiel
 			return ec.marshalNBoolean2bool(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext___InputValue_isDeprecated(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("__InputValue", field, true, false, "Boolean")
@@ -616,8 +616,8 @@ func (ec *executionContext) fieldContext___InputValue_isDeprecated(_ context.Con
 
 func (ec *executionContext) ___InputValue_deprecationReason(ctx context.Context, field graphql.CollectedField, obj *introspection.InputValue) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext___InputValue_deprecationReason(ctx, field)
@@ -630,8 +630,8 @@ func (ec *executionContext) ___InputValue_deprecationReason(ctx context.Context,
 			return ec.marshalOString2ᚖstring(ctx, selections, v)
 		},
 		true,
-		false,
-	)
+		false)
+
 }
 func (ec *executionContext) fieldContext___InputValue_deprecationReason(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("__InputValue", field, true, false, "String")
@@ -639,8 +639,8 @@ func (ec *executionContext) fieldContext___InputValue_deprecationReason(_ contex
 
 func (ec *executionContext) ___Schema_description(ctx context.Context, field graphql.CollectedField, obj *introspection.Schema) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext___Schema_description(ctx, field)
@@ -653,8 +653,8 @@ func (ec *executionContext) ___Schema_description(ctx context.Context, field gra
 			return ec.marshalOString2ᚖstring(ctx, selections, v)
 		},
 		true,
-		false,
-	)
+		false)
+
 }
 func (ec *executionContext) fieldContext___Schema_description(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("__Schema", field, true, false, "String")
@@ -662,8 +662,8 @@ func (ec *executionContext) fieldContext___Schema_description(_ context.Context,
 
 func (ec *executionContext) ___Schema_types(ctx context.Context, field graphql.CollectedField, obj *introspection.Schema) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext___Schema_types(ctx, field)
@@ -676,8 +676,8 @@ func (ec *executionContext) ___Schema_types(ctx context.Context, field graphql.C
 			return ec.marshalN__Type2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐTypeᚄ(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext___Schema_types(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -694,8 +694,8 @@ func (ec *executionContext) fieldContext___Schema_types(_ context.Context, field
 
 func (ec *executionContext) ___Schema_queryType(ctx context.Context, field graphql.CollectedField, obj *introspection.Schema) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext___Schema_queryType(ctx, field)
@@ -708,8 +708,8 @@ func (ec *executionContext) ___Schema_queryType(ctx context.Context, field graph
 			return ec.marshalN__Type2ᚖgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐType(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext___Schema_queryType(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -726,8 +726,8 @@ func (ec *executionContext) fieldContext___Schema_queryType(_ context.Context, f
 
 func (ec *executionContext) ___Schema_mutationType(ctx context.Context, field graphql.CollectedField, obj *introspection.Schema) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext___Schema_mutationType(ctx, field)
@@ -740,8 +740,8 @@ func (ec *executionContext) ___Schema_mutationType(ctx context.Context, field gr
 			return ec.marshalO__Type2ᚖgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐType(ctx, selections, v)
 		},
 		true,
-		false,
-	)
+		false)
+
 }
 func (ec *executionContext) fieldContext___Schema_mutationType(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -758,8 +758,8 @@ func (ec *executionContext) fieldContext___Schema_mutationType(_ context.Context
 
 func (ec *executionContext) ___Schema_subscriptionType(ctx context.Context, field graphql.CollectedField, obj *introspection.Schema) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext___Schema_subscriptionType(ctx, field)
@@ -772,8 +772,8 @@ func (ec *executionContext) ___Schema_subscriptionType(ctx context.Context, fiel
 			return ec.marshalO__Type2ᚖgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐType(ctx, selections, v)
 		},
 		true,
-		false,
-	)
+		false)
+
 }
 func (ec *executionContext) fieldContext___Schema_subscriptionType(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -790,8 +790,8 @@ func (ec *executionContext) fieldContext___Schema_subscriptionType(_ context.Con
 
 func (ec *executionContext) ___Schema_directives(ctx context.Context, field graphql.CollectedField, obj *introspection.Schema) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext___Schema_directives(ctx, field)
@@ -804,8 +804,8 @@ func (ec *executionContext) ___Schema_directives(ctx context.Context, field grap
 			return ec.marshalN__Directive2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐDirectiveᚄ(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext___Schema_directives(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -822,8 +822,8 @@ func (ec *executionContext) fieldContext___Schema_directives(_ context.Context, 
 
 func (ec *executionContext) ___Type_kind(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext___Type_kind(ctx, field)
@@ -836,8 +836,8 @@ func (ec *executionContext) ___Type_kind(ctx context.Context, field graphql.Coll
 			return ec.marshalN__TypeKind2string(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext___Type_kind(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("__Type", field, true, false, "__TypeKind")
@@ -845,8 +845,8 @@ func (ec *executionContext) fieldContext___Type_kind(_ context.Context, field gr
 
 func (ec *executionContext) ___Type_name(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext___Type_name(ctx, field)
@@ -859,8 +859,8 @@ func (ec *executionContext) ___Type_name(ctx context.Context, field graphql.Coll
 			return ec.marshalOString2ᚖstring(ctx, selections, v)
 		},
 		true,
-		false,
-	)
+		false)
+
 }
 func (ec *executionContext) fieldContext___Type_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("__Type", field, true, false, "String")
@@ -868,8 +868,8 @@ func (ec *executionContext) fieldContext___Type_name(_ context.Context, field gr
 
 func (ec *executionContext) ___Type_description(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext___Type_description(ctx, field)
@@ -882,8 +882,8 @@ func (ec *executionContext) ___Type_description(ctx context.Context, field graph
 			return ec.marshalOString2ᚖstring(ctx, selections, v)
 		},
 		true,
-		false,
-	)
+		false)
+
 }
 func (ec *executionContext) fieldContext___Type_description(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("__Type", field, true, false, "String")
@@ -891,8 +891,8 @@ func (ec *executionContext) fieldContext___Type_description(_ context.Context, f
 
 func (ec *executionContext) ___Type_specifiedByURL(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext___Type_specifiedByURL(ctx, field)
@@ -905,8 +905,8 @@ func (ec *executionContext) ___Type_specifiedByURL(ctx context.Context, field gr
 			return ec.marshalOString2ᚖstring(ctx, selections, v)
 		},
 		true,
-		false,
-	)
+		false)
+
 }
 func (ec *executionContext) fieldContext___Type_specifiedByURL(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("__Type", field, true, false, "String")
@@ -914,8 +914,8 @@ func (ec *executionContext) fieldContext___Type_specifiedByURL(_ context.Context
 
 func (ec *executionContext) ___Type_fields(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext___Type_fields(ctx, field)
@@ -929,8 +929,8 @@ func (ec *executionContext) ___Type_fields(ctx context.Context, field graphql.Co
 			return ec.marshalO__Field2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐFieldᚄ(ctx, selections, v)
 		},
 		true,
-		false,
-	)
+		false)
+
 }
 func (ec *executionContext) fieldContext___Type_fields(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -958,8 +958,8 @@ func (ec *executionContext) fieldContext___Type_fields(ctx context.Context, fiel
 
 func (ec *executionContext) ___Type_interfaces(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext___Type_interfaces(ctx, field)
@@ -972,8 +972,8 @@ func (ec *executionContext) ___Type_interfaces(ctx context.Context, field graphq
 			return ec.marshalO__Type2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐTypeᚄ(ctx, selections, v)
 		},
 		true,
-		false,
-	)
+		false)
+
 }
 func (ec *executionContext) fieldContext___Type_interfaces(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -990,8 +990,8 @@ func (ec *executionContext) fieldContext___Type_interfaces(_ context.Context, fi
 
 func (ec *executionContext) ___Type_possibleTypes(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext___Type_possibleTypes(ctx, field)
@@ -1004,8 +1004,8 @@ func (ec *executionContext) ___Type_possibleTypes(ctx context.Context, field gra
 			return ec.marshalO__Type2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐTypeᚄ(ctx, selections, v)
 		},
 		true,
-		false,
-	)
+		false)
+
 }
 func (ec *executionContext) fieldContext___Type_possibleTypes(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -1022,8 +1022,8 @@ func (ec *executionContext) fieldContext___Type_possibleTypes(_ context.Context,
 
 func (ec *executionContext) ___Type_enumValues(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext___Type_enumValues(ctx, field)
@@ -1037,8 +1037,8 @@ func (ec *executionContext) ___Type_enumValues(ctx context.Context, field graphq
 			return ec.marshalO__EnumValue2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐEnumValueᚄ(ctx, selections, v)
 		},
 		true,
-		false,
-	)
+		false)
+
 }
 func (ec *executionContext) fieldContext___Type_enumValues(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -1066,8 +1066,8 @@ func (ec *executionContext) fieldContext___Type_enumValues(ctx context.Context, 
 
 func (ec *executionContext) ___Type_inputFields(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext___Type_inputFields(ctx, field)
@@ -1081,8 +1081,8 @@ func (ec *executionContext) ___Type_inputFields(ctx context.Context, field graph
 			return ec.marshalO__InputValue2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐInputValueᚄ(ctx, selections, v)
 		},
 		true,
-		false,
-	)
+		false)
+
 }
 func (ec *executionContext) fieldContext___Type_inputFields(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -1110,8 +1110,8 @@ func (ec *executionContext) fieldContext___Type_inputFields(ctx context.Context,
 
 func (ec *executionContext) ___Type_ofType(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext___Type_ofType(ctx, field)
@@ -1124,8 +1124,8 @@ func (ec *executionContext) ___Type_ofType(ctx context.Context, field graphql.Co
 			return ec.marshalO__Type2ᚖgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐType(ctx, selections, v)
 		},
 		true,
-		false,
-	)
+		false)
+
 }
 func (ec *executionContext) fieldContext___Type_ofType(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -1142,8 +1142,8 @@ func (ec *executionContext) fieldContext___Type_ofType(_ context.Context, field 
 
 func (ec *executionContext) ___Type_isOneOf(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext___Type_isOneOf(ctx, field)
@@ -1156,8 +1156,8 @@ func (ec *executionContext) ___Type_isOneOf(ctx context.Context, field graphql.C
 			return ec.marshalOBoolean2bool(ctx, selections, v)
 		},
 		true,
-		false,
-	)
+		false)
+
 }
 func (ec *executionContext) fieldContext___Type_isOneOf(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("__Type", field, true, false, "Boolean")
@@ -1594,13 +1594,13 @@ func (ec *executionContext) marshalNInt2int(ctx context.Context, sel ast.Selecti
 }
 
 func (ec *executionContext) unmarshalNString2string(ctx context.Context, v any) (string, error) {
-	res, err := model.UnmarshalString(v)
+	res, err := graphql.UnmarshalString(v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) marshalNString2string(ctx context.Context, sel ast.SelectionSet, v string) graphql.Marshaler {
 	_ = sel
-	res := model.MarshalString(v)
+	res := graphql.MarshalString(v)
 	if res == graphql.Null {
 		graphql.AddInvalidNullFromMarshaler(ctx, "String!")
 	}
@@ -1865,7 +1865,7 @@ func (ec *executionContext) unmarshalOString2ᚖstring(ctx context.Context, v an
 	if v == nil {
 		return nil, nil
 	}
-	res, err := model.UnmarshalString(v)
+	res, err := graphql.UnmarshalString(v)
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
@@ -1875,7 +1875,7 @@ func (ec *executionContext) marshalOString2ᚖstring(ctx context.Context, sel as
 	}
 	_ = sel
 	_ = ctx
-	res := model.MarshalString(*v)
+	res := graphql.MarshalString(*v)
 	return res
 }
 

@@ -26,8 +26,8 @@ import (
 
 func (ec *executionContext) _DayViews_date(ctx context.Context, field graphql.CollectedField, obj *model.DayViews) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_DayViews_date(ctx, field)
@@ -40,8 +40,8 @@ func (ec *executionContext) _DayViews_date(ctx context.Context, field graphql.Co
 			return ec.marshalNDate2githubᚗcomᚋviewrankᚋviewrankᚋrankingᚐDay(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_DayViews_date(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("DayViews", field, false, false, "Date")
@@ -49,8 +49,8 @@ func (ec *executionContext) fieldContext_DayViews_date(_ context.Context, field 
 
 func (ec *executionContext) _DayViews_views(ctx context.Context, field graphql.CollectedField, obj *model.DayViews) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_DayViews_views(ctx, field)
@@ -63,8 +63,8 @@ func (ec *executionContext) _DayViews_views(ctx context.Context, field graphql.C
 			return ec.marshalNInt642int64(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_DayViews_views(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("DayViews", field, false, false, "Int64")
@@ -72,8 +72,8 @@ func (ec *executionContext) fieldContext_DayViews_views(_ context.Context, field
 
 func (ec *executionContext) _RankingEntry_rank(ctx context.Context, field graphql.CollectedField, obj *model.RankingEntry) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_RankingEntry_rank(ctx, field)
@@ -86,8 +86,8 @@ func (ec *executionContext) _RankingEntry_rank(ctx context.Context, field graphq
 			return ec.marshalNInt2int(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_RankingEntry_rank(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("RankingEntry", field, false, false, "Int")
@@ -95,8 +95,8 @@ func (ec *executionContext) fieldContext_RankingEntry_rank(_ context.Context, fi
 
 func (ec *executionContext) _RankingEntry_views(ctx context.Context, field graphql.CollectedField, obj *model.RankingEntry) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_RankingEntry_views(ctx, field)
@@ -109,8 +109,8 @@ func (ec *executionContext) _RankingEntry_views(ctx context.Context, field graph
 			return ec.marshalNInt642int64(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_RankingEntry_views(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("RankingEntry", field, false, false, "Int64")
@@ -118,8 +118,8 @@ func (ec *executionContext) fieldContext_RankingEntry_views(_ context.Context, f
 
 func (ec *executionContext) _RankingEntry_post(ctx context.Context, field graphql.CollectedField, obj *model.RankingEntry) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_RankingEntry_post(ctx, field)
@@ -132,8 +132,8 @@ func (ec *executionContext) _RankingEntry_post(ctx context.Context, field graphq
 			return ec.marshalNPost2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐPost(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_RankingEntry_post(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -150,8 +150,8 @@ func (ec *executionContext) fieldContext_RankingEntry_post(_ context.Context, fi
 
 func (ec *executionContext) _TrendingEntry_rank(ctx context.Context, field graphql.CollectedField, obj *model.TrendingEntry) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_TrendingEntry_rank(ctx, field)
@@ -164,8 +164,8 @@ func (ec *executionContext) _TrendingEntry_rank(ctx context.Context, field graph
 			return ec.marshalNInt2int(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_TrendingEntry_rank(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("TrendingEntry", field, false, false, "Int")
@@ -173,8 +173,8 @@ func (ec *executionContext) fieldContext_TrendingEntry_rank(_ context.Context, f
 
 func (ec *executionContext) _TrendingEntry_score(ctx context.Context, field graphql.CollectedField, obj *model.TrendingEntry) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_TrendingEntry_score(ctx, field)
@@ -187,8 +187,8 @@ func (ec *executionContext) _TrendingEntry_score(ctx context.Context, field grap
 			return ec.marshalNFloat2float64(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_TrendingEntry_score(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("TrendingEntry", field, false, false, "Float")
@@ -196,8 +196,8 @@ func (ec *executionContext) fieldContext_TrendingEntry_score(_ context.Context, 
 
 func (ec *executionContext) _TrendingEntry_post(ctx context.Context, field graphql.CollectedField, obj *model.TrendingEntry) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_TrendingEntry_post(ctx, field)
@@ -210,8 +210,8 @@ func (ec *executionContext) _TrendingEntry_post(ctx context.Context, field graph
 			return ec.marshalNPost2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐPost(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_TrendingEntry_post(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{

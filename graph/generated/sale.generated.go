@@ -55,8 +55,8 @@ func (ec *executionContext) field_Sale_orders_args(ctx context.Context, rawArgs 
 
 func (ec *executionContext) _ClaimResult_status(ctx context.Context, field graphql.CollectedField, obj *model.ClaimResult) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_ClaimResult_status(ctx, field)
@@ -69,8 +69,8 @@ func (ec *executionContext) _ClaimResult_status(ctx context.Context, field graph
 			return ec.marshalNClaimStatus2githubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐClaimStatus(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_ClaimResult_status(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("ClaimResult", field, false, false, "ClaimStatus")
@@ -78,8 +78,8 @@ func (ec *executionContext) fieldContext_ClaimResult_status(_ context.Context, f
 
 func (ec *executionContext) _ClaimResult_sale(ctx context.Context, field graphql.CollectedField, obj *model.ClaimResult) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_ClaimResult_sale(ctx, field)
@@ -92,8 +92,8 @@ func (ec *executionContext) _ClaimResult_sale(ctx context.Context, field graphql
 			return ec.marshalNSale2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐSale(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_ClaimResult_sale(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -110,8 +110,8 @@ func (ec *executionContext) fieldContext_ClaimResult_sale(_ context.Context, fie
 
 func (ec *executionContext) _ClaimResult_order(ctx context.Context, field graphql.CollectedField, obj *model.ClaimResult) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_ClaimResult_order(ctx, field)
@@ -124,8 +124,8 @@ func (ec *executionContext) _ClaimResult_order(ctx context.Context, field graphq
 			return ec.marshalOOrder2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐOrder(ctx, selections, v)
 		},
 		true,
-		false,
-	)
+		false)
+
 }
 func (ec *executionContext) fieldContext_ClaimResult_order(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -142,8 +142,8 @@ func (ec *executionContext) fieldContext_ClaimResult_order(_ context.Context, fi
 
 func (ec *executionContext) _Order_subject(ctx context.Context, field graphql.CollectedField, obj *model.Order) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_Order_subject(ctx, field)
@@ -156,8 +156,8 @@ func (ec *executionContext) _Order_subject(ctx context.Context, field graphql.Co
 			return ec.marshalNString2string(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_Order_subject(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Order", field, false, false, "String")
@@ -165,8 +165,8 @@ func (ec *executionContext) fieldContext_Order_subject(_ context.Context, field 
 
 func (ec *executionContext) _Order_status(ctx context.Context, field graphql.CollectedField, obj *model.Order) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_Order_status(ctx, field)
@@ -179,8 +179,8 @@ func (ec *executionContext) _Order_status(ctx context.Context, field graphql.Col
 			return ec.marshalNOrderStatus2githubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐOrderStatus(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_Order_status(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Order", field, true, false, "OrderStatus")
@@ -188,8 +188,8 @@ func (ec *executionContext) fieldContext_Order_status(_ context.Context, field g
 
 func (ec *executionContext) _Order_claimedAt(ctx context.Context, field graphql.CollectedField, obj *model.Order) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_Order_claimedAt(ctx, field)
@@ -202,8 +202,8 @@ func (ec *executionContext) _Order_claimedAt(ctx context.Context, field graphql.
 			return ec.marshalNTime2timeᚐTime(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_Order_claimedAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Order", field, false, false, "Time")
@@ -211,8 +211,8 @@ func (ec *executionContext) fieldContext_Order_claimedAt(_ context.Context, fiel
 
 func (ec *executionContext) _OrderConnection_edges(ctx context.Context, field graphql.CollectedField, obj *model.OrderConnection) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_OrderConnection_edges(ctx, field)
@@ -225,8 +225,8 @@ func (ec *executionContext) _OrderConnection_edges(ctx context.Context, field gr
 			return ec.marshalNOrderEdge2ᚕᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐOrderEdgeᚄ(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_OrderConnection_edges(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -243,8 +243,8 @@ func (ec *executionContext) fieldContext_OrderConnection_edges(_ context.Context
 
 func (ec *executionContext) _OrderConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *model.OrderConnection) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_OrderConnection_nodes(ctx, field)
@@ -257,8 +257,8 @@ func (ec *executionContext) _OrderConnection_nodes(ctx context.Context, field gr
 			return ec.marshalNOrder2ᚕᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐOrderᚄ(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_OrderConnection_nodes(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -275,8 +275,8 @@ func (ec *executionContext) fieldContext_OrderConnection_nodes(_ context.Context
 
 func (ec *executionContext) _OrderConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *model.OrderConnection) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_OrderConnection_pageInfo(ctx, field)
@@ -289,8 +289,8 @@ func (ec *executionContext) _OrderConnection_pageInfo(ctx context.Context, field
 			return ec.marshalNPageInfo2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐPageInfo(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_OrderConnection_pageInfo(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -307,8 +307,8 @@ func (ec *executionContext) fieldContext_OrderConnection_pageInfo(_ context.Cont
 
 func (ec *executionContext) _OrderConnection_totalCount(ctx context.Context, field graphql.CollectedField, obj *model.OrderConnection) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_OrderConnection_totalCount(ctx, field)
@@ -321,8 +321,8 @@ func (ec *executionContext) _OrderConnection_totalCount(ctx context.Context, fie
 			return ec.marshalNInt2int(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_OrderConnection_totalCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("OrderConnection", field, false, false, "Int")
@@ -330,8 +330,8 @@ func (ec *executionContext) fieldContext_OrderConnection_totalCount(_ context.Co
 
 func (ec *executionContext) _OrderEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *model.OrderEdge) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_OrderEdge_cursor(ctx, field)
@@ -344,8 +344,8 @@ func (ec *executionContext) _OrderEdge_cursor(ctx context.Context, field graphql
 			return ec.marshalNString2string(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_OrderEdge_cursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("OrderEdge", field, false, false, "String")
@@ -353,8 +353,8 @@ func (ec *executionContext) fieldContext_OrderEdge_cursor(_ context.Context, fie
 
 func (ec *executionContext) _OrderEdge_node(ctx context.Context, field graphql.CollectedField, obj *model.OrderEdge) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_OrderEdge_node(ctx, field)
@@ -367,8 +367,8 @@ func (ec *executionContext) _OrderEdge_node(ctx context.Context, field graphql.C
 			return ec.marshalNOrder2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐOrder(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_OrderEdge_node(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -385,8 +385,8 @@ func (ec *executionContext) fieldContext_OrderEdge_node(_ context.Context, field
 
 func (ec *executionContext) _Sale_id(ctx context.Context, field graphql.CollectedField, obj *model.Sale) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_Sale_id(ctx, field)
@@ -399,8 +399,8 @@ func (ec *executionContext) _Sale_id(ctx context.Context, field graphql.Collecte
 			return ec.marshalNID2int64(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_Sale_id(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Sale", field, false, false, "ID")
@@ -408,8 +408,8 @@ func (ec *executionContext) fieldContext_Sale_id(_ context.Context, field graphq
 
 func (ec *executionContext) _Sale_title(ctx context.Context, field graphql.CollectedField, obj *model.Sale) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_Sale_title(ctx, field)
@@ -422,8 +422,8 @@ func (ec *executionContext) _Sale_title(ctx context.Context, field graphql.Colle
 			return ec.marshalNString2string(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_Sale_title(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Sale", field, false, false, "String")
@@ -431,8 +431,8 @@ func (ec *executionContext) fieldContext_Sale_title(_ context.Context, field gra
 
 func (ec *executionContext) _Sale_post(ctx context.Context, field graphql.CollectedField, obj *model.Sale) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_Sale_post(ctx, field)
@@ -445,8 +445,8 @@ func (ec *executionContext) _Sale_post(ctx context.Context, field graphql.Collec
 			return ec.marshalOPost2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐPost(ctx, selections, v)
 		},
 		true,
-		false,
-	)
+		false)
+
 }
 func (ec *executionContext) fieldContext_Sale_post(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -463,8 +463,8 @@ func (ec *executionContext) fieldContext_Sale_post(_ context.Context, field grap
 
 func (ec *executionContext) _Sale_stock(ctx context.Context, field graphql.CollectedField, obj *model.Sale) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_Sale_stock(ctx, field)
@@ -477,8 +477,8 @@ func (ec *executionContext) _Sale_stock(ctx context.Context, field graphql.Colle
 			return ec.marshalNInt2int(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_Sale_stock(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Sale", field, false, false, "Int")
@@ -486,8 +486,8 @@ func (ec *executionContext) fieldContext_Sale_stock(_ context.Context, field gra
 
 func (ec *executionContext) _Sale_remaining(ctx context.Context, field graphql.CollectedField, obj *model.Sale) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_Sale_remaining(ctx, field)
@@ -500,8 +500,8 @@ func (ec *executionContext) _Sale_remaining(ctx context.Context, field graphql.C
 			return ec.marshalNInt2int(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_Sale_remaining(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Sale", field, false, false, "Int")
@@ -509,8 +509,8 @@ func (ec *executionContext) fieldContext_Sale_remaining(_ context.Context, field
 
 func (ec *executionContext) _Sale_startsAt(ctx context.Context, field graphql.CollectedField, obj *model.Sale) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_Sale_startsAt(ctx, field)
@@ -523,8 +523,8 @@ func (ec *executionContext) _Sale_startsAt(ctx context.Context, field graphql.Co
 			return ec.marshalOTime2ᚖtimeᚐTime(ctx, selections, v)
 		},
 		true,
-		false,
-	)
+		false)
+
 }
 func (ec *executionContext) fieldContext_Sale_startsAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Sale", field, false, false, "Time")
@@ -532,8 +532,8 @@ func (ec *executionContext) fieldContext_Sale_startsAt(_ context.Context, field 
 
 func (ec *executionContext) _Sale_endsAt(ctx context.Context, field graphql.CollectedField, obj *model.Sale) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_Sale_endsAt(ctx, field)
@@ -546,8 +546,8 @@ func (ec *executionContext) _Sale_endsAt(ctx context.Context, field graphql.Coll
 			return ec.marshalOTime2ᚖtimeᚐTime(ctx, selections, v)
 		},
 		true,
-		false,
-	)
+		false)
+
 }
 func (ec *executionContext) fieldContext_Sale_endsAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Sale", field, false, false, "Time")
@@ -555,8 +555,8 @@ func (ec *executionContext) fieldContext_Sale_endsAt(_ context.Context, field gr
 
 func (ec *executionContext) _Sale_myOrder(ctx context.Context, field graphql.CollectedField, obj *model.Sale) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_Sale_myOrder(ctx, field)
@@ -569,8 +569,8 @@ func (ec *executionContext) _Sale_myOrder(ctx context.Context, field graphql.Col
 			return ec.marshalOOrder2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐOrder(ctx, selections, v)
 		},
 		true,
-		false,
-	)
+		false)
+
 }
 func (ec *executionContext) fieldContext_Sale_myOrder(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -587,8 +587,8 @@ func (ec *executionContext) fieldContext_Sale_myOrder(_ context.Context, field g
 
 func (ec *executionContext) _Sale_orders(ctx context.Context, field graphql.CollectedField, obj *model.Sale) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_Sale_orders(ctx, field)
@@ -602,8 +602,8 @@ func (ec *executionContext) _Sale_orders(ctx context.Context, field graphql.Coll
 			return ec.marshalOOrderConnection2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐOrderConnection(ctx, selections, v)
 		},
 		true,
-		false,
-	)
+		false)
+
 }
 func (ec *executionContext) fieldContext_Sale_orders(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{

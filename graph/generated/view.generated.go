@@ -232,8 +232,8 @@ func (ec *executionContext) field_Mutation_upsertPosts_args(ctx context.Context,
 
 func (ec *executionContext) _Mutation_recordView(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_Mutation_recordView(ctx, field)
@@ -247,8 +247,8 @@ func (ec *executionContext) _Mutation_recordView(ctx context.Context, field grap
 			return ec.marshalNViewResult2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐViewResult(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_Mutation_recordView(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -276,8 +276,8 @@ func (ec *executionContext) fieldContext_Mutation_recordView(ctx context.Context
 
 func (ec *executionContext) _Mutation_recordViews(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_Mutation_recordViews(ctx, field)
@@ -291,8 +291,8 @@ func (ec *executionContext) _Mutation_recordViews(ctx context.Context, field gra
 			return ec.marshalNViewResult2ᚕᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐViewResultᚄ(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_Mutation_recordViews(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -320,8 +320,8 @@ func (ec *executionContext) fieldContext_Mutation_recordViews(ctx context.Contex
 
 func (ec *executionContext) _Mutation_addComment(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_Mutation_addComment(ctx, field)
@@ -335,8 +335,8 @@ func (ec *executionContext) _Mutation_addComment(ctx context.Context, field grap
 			return ec.marshalNComment2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋinternalᚋcommentᚐComment(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_Mutation_addComment(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -364,8 +364,8 @@ func (ec *executionContext) fieldContext_Mutation_addComment(ctx context.Context
 
 func (ec *executionContext) _Mutation_deleteComment(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_Mutation_deleteComment(ctx, field)
@@ -379,8 +379,8 @@ func (ec *executionContext) _Mutation_deleteComment(ctx context.Context, field g
 			return ec.marshalNID2int64(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_Mutation_deleteComment(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -408,8 +408,8 @@ func (ec *executionContext) fieldContext_Mutation_deleteComment(ctx context.Cont
 
 func (ec *executionContext) _Mutation_createPost(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_Mutation_createPost(ctx, field)
@@ -423,8 +423,8 @@ func (ec *executionContext) _Mutation_createPost(ctx context.Context, field grap
 			return ec.marshalNPost2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐPost(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_Mutation_createPost(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -452,8 +452,8 @@ func (ec *executionContext) fieldContext_Mutation_createPost(ctx context.Context
 
 func (ec *executionContext) _Mutation_updatePost(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_Mutation_updatePost(ctx, field)
@@ -467,8 +467,8 @@ func (ec *executionContext) _Mutation_updatePost(ctx context.Context, field grap
 			return ec.marshalNPost2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐPost(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_Mutation_updatePost(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -496,8 +496,8 @@ func (ec *executionContext) fieldContext_Mutation_updatePost(ctx context.Context
 
 func (ec *executionContext) _Mutation_upsertPosts(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_Mutation_upsertPosts(ctx, field)
@@ -511,8 +511,8 @@ func (ec *executionContext) _Mutation_upsertPosts(ctx context.Context, field gra
 			return ec.marshalNPost2ᚕᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐPostᚄ(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_Mutation_upsertPosts(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -540,8 +540,8 @@ func (ec *executionContext) fieldContext_Mutation_upsertPosts(ctx context.Contex
 
 func (ec *executionContext) _Mutation_deletePost(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_Mutation_deletePost(ctx, field)
@@ -555,8 +555,8 @@ func (ec *executionContext) _Mutation_deletePost(ctx context.Context, field grap
 			return ec.marshalNID2int64(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_Mutation_deletePost(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -584,8 +584,8 @@ func (ec *executionContext) fieldContext_Mutation_deletePost(ctx context.Context
 
 func (ec *executionContext) _Mutation_createSale(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_Mutation_createSale(ctx, field)
@@ -599,8 +599,8 @@ func (ec *executionContext) _Mutation_createSale(ctx context.Context, field grap
 			return ec.marshalNSale2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐSale(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_Mutation_createSale(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -628,8 +628,8 @@ func (ec *executionContext) fieldContext_Mutation_createSale(ctx context.Context
 
 func (ec *executionContext) _Mutation_closeSale(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_Mutation_closeSale(ctx, field)
@@ -643,8 +643,8 @@ func (ec *executionContext) _Mutation_closeSale(ctx context.Context, field graph
 			return ec.marshalNSale2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐSale(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_Mutation_closeSale(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -672,8 +672,8 @@ func (ec *executionContext) fieldContext_Mutation_closeSale(ctx context.Context,
 
 func (ec *executionContext) _Mutation_claim(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_Mutation_claim(ctx, field)
@@ -687,8 +687,8 @@ func (ec *executionContext) _Mutation_claim(ctx context.Context, field graphql.C
 			return ec.marshalNClaimResult2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐClaimResult(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_Mutation_claim(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -716,8 +716,8 @@ func (ec *executionContext) fieldContext_Mutation_claim(ctx context.Context, fie
 
 func (ec *executionContext) _ViewResult_status(ctx context.Context, field graphql.CollectedField, obj *model.ViewResult) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_ViewResult_status(ctx, field)
@@ -730,8 +730,8 @@ func (ec *executionContext) _ViewResult_status(ctx context.Context, field graphq
 			return ec.marshalNViewStatus2githubᚗcomᚋviewrankᚋviewrankᚋinternalᚋviewᚐStatus(ctx, selections, v)
 		},
 		true,
-		true,
-	)
+		true)
+
 }
 func (ec *executionContext) fieldContext_ViewResult_status(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("ViewResult", field, false, false, "ViewStatus")
@@ -739,8 +739,8 @@ func (ec *executionContext) fieldContext_ViewResult_status(_ context.Context, fi
 
 func (ec *executionContext) _ViewResult_viewCount(ctx context.Context, field graphql.CollectedField, obj *model.ViewResult) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_ViewResult_viewCount(ctx, field)
@@ -753,8 +753,8 @@ func (ec *executionContext) _ViewResult_viewCount(ctx context.Context, field gra
 			return ec.marshalOInt642ᚖint64(ctx, selections, v)
 		},
 		true,
-		false,
-	)
+		false)
+
 }
 func (ec *executionContext) fieldContext_ViewResult_viewCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("ViewResult", field, true, false, "Int64")
@@ -762,8 +762,8 @@ func (ec *executionContext) fieldContext_ViewResult_viewCount(_ context.Context,
 
 func (ec *executionContext) _ViewResult_post(ctx context.Context, field graphql.CollectedField, obj *model.ViewResult) (ret graphql.Marshaler) {
 	return resolveField(
-		ctx,
-		ec.OperationContext,
+		ctx, ec.OperationContext,
+
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.fieldContext_ViewResult_post(ctx, field)
@@ -776,8 +776,8 @@ func (ec *executionContext) _ViewResult_post(ctx context.Context, field graphql.
 			return ec.marshalOPost2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐPost(ctx, selections, v)
 		},
 		true,
-		false,
-	)
+		false)
+
 }
 func (ec *executionContext) fieldContext_ViewResult_post(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
@@ -1080,14 +1080,14 @@ func (ec *executionContext) marshalNViewResult2ᚖgithubᚗcomᚋviewrankᚋview
 }
 
 func (ec *executionContext) unmarshalNViewStatus2githubᚗcomᚋviewrankᚋviewrankᚋinternalᚋviewᚐStatus(ctx context.Context, v any) (view.Status, error) {
-	tmp, err := model.UnmarshalString(v)
+	tmp, err := graphql.UnmarshalString(v)
 	res := view.Status(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) marshalNViewStatus2githubᚗcomᚋviewrankᚋviewrankᚋinternalᚋviewᚐStatus(ctx context.Context, sel ast.SelectionSet, v view.Status) graphql.Marshaler {
 	_ = sel
-	res := model.MarshalString(string(v))
+	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
 		graphql.AddInvalidNullFromMarshaler(ctx, "ViewStatus!")
 	}

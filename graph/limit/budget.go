@@ -10,7 +10,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
-	"github.com/viewrank/viewrank/internal/fair"
+	"github.com/viewrank/viewrank/internal/access/fair"
 	"github.com/viewrank/viewrank/internal/problem"
 )
 

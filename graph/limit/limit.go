@@ -15,7 +15,7 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 	"github.com/vektah/gqlparser/v2/parser"
 
-	"github.com/viewrank/viewrank/internal/fair"
+	"github.com/viewrank/viewrank/internal/access/fair"
 	"github.com/viewrank/viewrank/internal/memo"
 	"github.com/viewrank/viewrank/internal/problem"
 )

@@ -2,22 +2,19 @@
 package model
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
-	"io"
 	"math"
 	"strconv"
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/viewrank/viewrank/ranking"
 )
 
 // MarshalID writes an id as a string.
-func MarshalID(id int64) graphql.Marshaler { return text(strconv.FormatInt(id, 10)) }
+func MarshalID(id int64) graphql.Marshaler { return graphql.MarshalString(strconv.FormatInt(id, 10)) }
 
 // UnmarshalID reads 7, "7" and "007" as the same id.
 func UnmarshalID(value any) (int64, error) {
@@ -27,21 +24,6 @@ func UnmarshalID(value any) (int64, error) {
 	}
 	return id, nil
 }
-
-// text is a String. gqlgen's own marshaler decodes each character, which is most of the time of a long body.
-type text string
-
-func (t text) MarshalGQL(w io.Writer) {
-	out := w.(*bytes.Buffer)                                    //nolint:forcetypeassert // The generated code has no other writer.
-	quoted, _ := jsontext.AppendQuote(out.AvailableBuffer(), t) // Bytes that are not UTF-8 become U+FFFD.
-	out.Write(quoted)
-}
-
-// MarshalString writes a String.
-func MarshalString(s string) graphql.Marshaler { return text(s) }
-
-// UnmarshalString reads a String.
-func UnmarshalString(value any) (string, error) { return graphql.UnmarshalString(value) }
 
 // MarshalInt writes an Int.
 func MarshalInt(n int) graphql.Marshaler { return graphql.MarshalInt(n) }
@@ -74,7 +56,9 @@ func wholeNumber(value any) (int64, bool) {
 }
 
 // MarshalTime writes an instant in UTC.
-func MarshalTime(t time.Time) graphql.Marshaler { return text(t.UTC().Format(time.RFC3339Nano)) }
+func MarshalTime(t time.Time) graphql.Marshaler {
+	return graphql.MarshalString(t.UTC().Format(time.RFC3339Nano))
+}
 
 // UnmarshalTime reads RFC 3339 and nothing else: a time without a zone would be a guess.
 func UnmarshalTime(value any) (time.Time, error) {
@@ -87,7 +71,7 @@ func UnmarshalTime(value any) (time.Time, error) {
 }
 
 // MarshalDate writes YYYY-MM-DD.
-func MarshalDate(day ranking.Day) graphql.Marshaler { return text(day.String()) }
+func MarshalDate(day ranking.Day) graphql.Marshaler { return graphql.MarshalString(day.String()) }
 
 // UnmarshalDate reads YYYY-MM-DD.
 func UnmarshalDate(value any) (ranking.Day, error) {

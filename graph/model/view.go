@@ -3,10 +3,10 @@ package model
 import (
 	"strings"
 
-	"github.com/viewrank/viewrank/internal/access"
-	"github.com/viewrank/viewrank/internal/clientip"
+	"github.com/viewrank/viewrank/internal/access/clientip"
 	"github.com/viewrank/viewrank/internal/problem"
 	"github.com/viewrank/viewrank/internal/view"
+	"github.com/viewrank/viewrank/server/config"
 )
 
 // ViewInput is one view of recordViews.
@@ -48,11 +48,11 @@ func (r *ViewResult) ViewCount() (*int64, error) {
 }
 
 // ViewResults makes siblings of the posts that views were recorded for.
-func ViewResults(sees access.Figures, results ...view.Result) []*ViewResult {
+func ViewResults(sees config.Figures, results ...view.Result) []*ViewResult {
 	pointers, values := make([]*ViewResult, len(results)), make([]ViewResult, len(results))
 	family := &Family{ids: make([]int64, 0, len(results))}
 	for i, result := range results {
-		if values[i].Result, values[i].hidden = result, sees < access.Counts; result.PostID != 0 {
+		if values[i].Result, values[i].hidden = result, sees < config.SeeCounts; result.PostID != 0 {
 			values[i].Of = family.Add(result.PostID)
 		}
 		pointers[i] = &values[i]

@@ -10,18 +10,19 @@ import (
 	"net/http"
 	"net/netip"
 
-	"github.com/viewrank/viewrank/internal/auth"
-	"github.com/viewrank/viewrank/internal/bot"
-	"github.com/viewrank/viewrank/internal/clientip"
-	"github.com/viewrank/viewrank/internal/fair"
+	"github.com/viewrank/viewrank/internal/access/auth"
+	"github.com/viewrank/viewrank/internal/access/bot"
+	"github.com/viewrank/viewrank/internal/access/clientip"
+	"github.com/viewrank/viewrank/internal/access/fair"
+	"github.com/viewrank/viewrank/internal/access/ratelimit"
 	"github.com/viewrank/viewrank/internal/problem"
-	"github.com/viewrank/viewrank/internal/ratelimit"
+	"github.com/viewrank/viewrank/server/config"
 )
 
 // Client is who sent a request.
 type Client struct {
 	auth.Caller
-	Sees      Figures
+	Sees      config.Figures
 	Address   netip.Addr
 	Network   netip.Addr // its address, or for IPv6 its /64
 	UserAgent string
@@ -37,6 +38,14 @@ func (c *Client) Limited(ctx context.Context) {
 		c.suspect.WarnContext(ctx, "an address that sends X-Forwarded-For was capped or rate-limited; it is probably a proxy, "+
 			"whose readers then share one limit: if it is yours, add its address or range to trusted-proxies", "address", c.Address)
 	}
+}
+
+// MaySee refuses a client that may not see so much. what names the thing that was asked for.
+func (c *Client) MaySee(what string, needed config.Figures) error {
+	if c.Sees >= needed {
+		return nil
+	}
+	return problem.New(problem.Unauthenticated, "%s needs the admin token or the stats token, since the setting public is %s", what, c.Sees)
 }
 
 // Trusted reports whether the client has the admin or the server token.
@@ -76,7 +85,7 @@ type Gate struct {
 	Proxies *clientip.Resolver
 	Limiter *ratelimit.Limiter
 	Arbiter *fair.Arbiter
-	Public  Figures // what needs no token
+	Public  config.Figures // what needs no token
 	Log     *slog.Logger
 }
 
@@ -97,7 +106,7 @@ func (g *Gate) Authenticate(ctx context.Context, client *Client, authorization s
 	client.authorization = cmp.Or(authorization, client.authorization)
 	client.Caller, err = g.Auth.Authenticate(ctx, client.authorization)
 	if client.Sees = g.Public; client.Role == auth.Admin || client.Role == auth.Stats {
-		client.Sees = All
+		client.Sees = config.SeeAll
 	}
 	return err
 }

@@ -13,9 +13,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/viewrank/viewrank/internal/access"
-	"github.com/viewrank/viewrank/internal/auth"
-	"github.com/viewrank/viewrank/internal/clientip"
-	"github.com/viewrank/viewrank/internal/ratelimit"
+	"github.com/viewrank/viewrank/internal/access/auth"
+	"github.com/viewrank/viewrank/internal/access/clientip"
+	"github.com/viewrank/viewrank/internal/access/ratelimit"
+	"github.com/viewrank/viewrank/server/config"
 )
 
 func TestALimitedProxyIsNamedInTheLog(t *testing.T) {
@@ -28,7 +29,7 @@ func TestALimitedProxyIsNamedInTheLog(t *testing.T) {
 	require.NoError(t, err)
 	gate := &access.Gate{
 		Auth: tokens, Proxies: proxies, Log: log,
-		Limiter: ratelimit.New(ratelimit.Config{Limit: ratelimit.Limit{Count: 1, Window: time.Hour}, Clock: clock}),
+		Limiter: ratelimit.New(ratelimit.Config{Limit: config.RateLimit{Count: 1, Window: time.Hour}, Clock: clock}),
 	}
 	twice := func(peer, forwarded string) {
 		request := httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/", nil)

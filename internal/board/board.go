@@ -4,7 +4,7 @@ package board
 import (
 	"context"
 
-	"github.com/viewrank/viewrank/internal/page"
+	"github.com/viewrank/viewrank/internal/paging"
 	"github.com/viewrank/viewrank/internal/post"
 	"github.com/viewrank/viewrank/internal/problem"
 	"github.com/viewrank/viewrank/ranking"
@@ -21,9 +21,14 @@ type Entry struct {
 	Post  post.Counted
 }
 
-// Page chooses a part of a board.
-type Page struct {
-	Tag           *string // a name
+// Filter narrows a board, as callers name things. Its zero value keeps every post.
+type Filter struct {
+	Tag *string
+}
+
+// Request chooses a part of a board.
+type Request struct {
+	Filter        Filter
 	Offset, Limit int
 }
 
@@ -31,44 +36,54 @@ type Page struct {
 type Service struct {
 	posts   *post.Service
 	counter *ranking.Service
+	cache   *Cache
 }
 
 // NewService returns a Service.
-func NewService(posts *post.Service, counter *ranking.Service) *Service {
-	return &Service{posts, counter}
+func NewService(posts *post.Service, counter *ranking.Service, cache *Cache) *Service {
+	return &Service{posts, counter, cache}
 }
 
 // OfPeriod returns the board of the period that holds day, or today.
-func (s *Service) OfPeriod(ctx context.Context, period ranking.Period, day *ranking.Day, p Page) ([]Entry, error) {
-	return s.top(ctx, p, func(tag int64) ranking.Question { return s.ask(period, day, tag) })
+func (s *Service) OfPeriod(ctx context.Context, period ranking.Period, day *ranking.Day, r Request) ([]Entry, error) {
+	return s.read(ctx, r, func(filter ranking.Filter) (ranking.Page, error) {
+		return s.counter.Top(ctx, s.ask(period, day, filter), r.Offset, r.Limit)
+	})
 }
 
 // Between returns the board of a span of days.
-func (s *Service) Between(ctx context.Context, span ranking.Span, p Page) ([]Entry, error) {
+func (s *Service) Between(ctx context.Context, span ranking.Span, r Request) ([]Entry, error) {
 	if err := checkOrder(span); err != nil {
 		return nil, err
 	}
-	return s.top(ctx, p, func(tag int64) ranking.Question { return ranking.Between(span, tag) })
+	return s.read(ctx, r, func(filter ranking.Filter) (ranking.Page, error) {
+		return s.counter.Top(ctx, ranking.Between(span, filter), r.Offset, r.Limit)
+	})
 }
 
 // Trending returns what is being read now.
-func (s *Service) Trending(ctx context.Context, tag *string, limit int) ([]Entry, error) {
-	return s.read(ctx, Page{Tag: tag, Limit: limit}, func(tag int64) (entries []Entry, picked post.Picked, err error) {
-		trends, err := s.counter.Trending(ctx, tag, limit)
+func (s *Service) Trending(ctx context.Context, filter Filter, limit int) ([]Entry, error) {
+	scores := map[int64]float64{}
+	entries, err := s.read(ctx, Request{Filter: filter, Limit: limit}, func(filter ranking.Filter) (page ranking.Page, err error) {
+		trends, err := s.cache.trends(ctx, filter)
 		if err != nil {
-			return nil, picked, err
+			return page, err
 		}
-		for _, trend := range trends {
-			entries, picked.IDs = append(entries, Entry{Score: trend.Score}), append(picked.IDs, trend.Post)
+		for _, trend := range trends[:min(limit, len(trends))] {
+			page.Entries, scores[trend.Post] = append(page.Entries, ranking.Entry{Post: trend.Post}), trend.Score
 		}
-		picked.Counts, picked.Catalog, err = s.counter.Counts(ctx, picked.IDs)
-		return entries, picked, err
+		page.Counts, err = s.counter.Counts(ctx, page.Posts())
+		return page, err
 	})
+	for i := range entries {
+		entries[i].Score = scores[entries[i].Post.ID]
+	}
+	return entries, err
 }
 
 // Places returns each post's place on the board of the period that holds day, or today.
 func (s *Service) Places(ctx context.Context, period ranking.Period, day *ranking.Day, posts []int64) ([]ranking.Entry, error) {
-	return s.counter.Places(ctx, s.ask(period, day, 0), posts)
+	return s.counter.Places(ctx, s.ask(period, day, ranking.Filter{}), posts)
 }
 
 // History returns each post's views on each day.
@@ -76,57 +91,47 @@ func (s *Service) History(ctx context.Context, posts []int64, span ranking.Span)
 	if err := checkHistory(span); err != nil {
 		return nil, err
 	}
-	return s.counter.History(ctx, posts, span)
+	return s.cache.histories(ctx, posts, span)
 }
 
 // SiteHistory returns the whole site's views on each day.
 func (s *Service) SiteHistory(ctx context.Context, span ranking.Span) ([]int64, error) {
-	if err := checkHistory(span); err != nil {
+	histories, err := s.History(ctx, []int64{0}, span)
+	if err != nil {
 		return nil, err
 	}
-	return s.counter.SiteHistory(ctx, span)
+	return histories[0], nil
 }
 
-func (s *Service) ask(period ranking.Period, day *ranking.Day, tag int64) ranking.Question {
+func (s *Service) ask(period ranking.Period, day *ranking.Day, filter ranking.Filter) ranking.Question {
 	if day == nil {
-		return s.counter.Ask(period, s.counter.Today(), tag)
+		return s.counter.Ask(period, s.counter.Today(), filter)
 	}
-	return s.counter.Ask(period, *day, tag)
+	return s.counter.Ask(period, *day, filter)
 }
 
-func (s *Service) top(ctx context.Context, p Page, ask func(tag int64) ranking.Question) ([]Entry, error) {
-	return s.read(ctx, p, func(tag int64) ([]Entry, post.Picked, error) {
-		top, err := s.counter.Top(ctx, ask(tag), p.Offset, p.Limit)
-		entries, ids := make([]Entry, len(top.Entries)), make([]int64, len(top.Entries))
-		for i, entry := range top.Entries {
-			entries[i].Views, ids[i] = entry.Views, entry.Post
-		}
-		return entries, post.Picked{IDs: ids, Counts: top.Counts.Views, Catalog: top.Counts.Catalog}, err
-	})
-}
-
-func (s *Service) read(ctx context.Context, p Page, find func(tag int64) ([]Entry, post.Picked, error)) ([]Entry, error) {
-	if err := page.CheckSize("limit", p.Limit); err != nil {
+// read checks a request, finds its page, and adds the posts.
+func (s *Service) read(ctx context.Context, r Request, find func(ranking.Filter) (ranking.Page, error)) ([]Entry, error) {
+	if err := paging.CheckSize("limit", r.Limit); err != nil {
 		return nil, err
 	}
-	if p.Offset < 0 {
+	if r.Offset < 0 {
 		return nil, problem.Invalid("offset", "must not be negative")
 	}
-	var found []Entry
-	posts, err := s.posts.ReadPicked(ctx, post.Want{}, func() (picked post.Picked, err error) {
-		tag, known, err := s.posts.TagID(ctx, p.Tag, false)
-		if known {
-			found, picked, err = find(tag)
+	var page ranking.Page
+	posts, err := s.posts.ReadCounted(ctx, post.Want{}, func() ([]int64, ranking.Scores, error) {
+		tag, known, err := s.posts.TagID(ctx, r.Filter.Tag, false)
+		if page = (ranking.Page{}); known {
+			page, err = find(ranking.Filter{Tag: tag})
 		} else if err == nil { // the tag may be newer than this server knows
-			_, picked.Catalog, err = s.counter.Counts(ctx, nil)
+			page.Counts, err = s.counter.Counts(ctx, nil)
 		}
-		return picked, err
+		return page.Posts(), page.Counts, err
 	})
-	entries := found[:0]
+	entries := make([]Entry, 0, len(posts))
 	for i, counted := range posts {
-		if entry := found[i]; counted.Post != nil { // nil if it was hidden during this request
-			entry.Rank, entry.Post = p.Offset+len(entries)+1, counted
-			entries = append(entries, entry)
+		if counted.Post != nil { // nil if it was hidden during this request
+			entries = append(entries, Entry{Rank: r.Offset + len(entries) + 1, Views: page.Entries[i].Views, Post: counted})
 		}
 	}
 	return entries, err

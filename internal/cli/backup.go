@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/viewrank/viewrank/internal/app"
-	"github.com/viewrank/viewrank/internal/backup"
+	"github.com/viewrank/viewrank/internal/site"
+	"github.com/viewrank/viewrank/internal/transfer/backup"
 )
 
 type backupCommand struct {
@@ -13,7 +13,7 @@ type backupCommand struct {
 }
 
 func (c backupCommand) Run(ctx context.Context, in *invocation) error {
-	rows, err := app.Backup(ctx, in.settings, in.env, c.File)
+	rows, err := site.Backup(ctx, in.Config, c.File)
 	if err == nil {
 		in.say("Wrote %d rows to %s.", rows, c.File)
 	}
@@ -31,11 +31,11 @@ func (c restoreCommand) Run(ctx context.Context, in *invocation) error {
 		return err
 	}
 	defer func() { _ = file.Close() }()
-	if err := app.Restore(ctx, in.settings, in.env, file, c.ResetRedis); err != nil {
+	if err := site.Restore(ctx, in.Config, file, c.ResetRedis); err != nil {
 		return err
 	}
 	in.say("Restored %d rows from the backup of %s.", file.Rows, file.Created.Format(time.RFC3339))
-	if file.Timezone != in.settings.Timezone.String() {
+	if file.Timezone != in.Settings.Timezone.String() {
 		in.say("Serve it with --timezone %s.", file.Timezone)
 	}
 	return nil

@@ -13,9 +13,9 @@ import (
 	"github.com/alecthomas/kong"
 	"github.com/jonboulle/clockwork"
 
-	"github.com/viewrank/viewrank/internal/app"
-	"github.com/viewrank/viewrank/internal/config"
+	"github.com/viewrank/viewrank/internal/site"
 	"github.com/viewrank/viewrank/internal/telemetry"
+	"github.com/viewrank/viewrank/server/config"
 )
 
 // Exit codes.
@@ -42,18 +42,17 @@ type commandLine struct {
 
 // invocation is what every command's Run is given.
 type invocation struct {
-	settings       config.Settings
-	env            app.Env
+	site.Config
 	stdout, stderr io.Writer
 }
 
-// withStores runs a command on the stores of the site that these settings name.
-func (in *invocation) withStores(ctx context.Context, run func(*app.Stores) error) error {
-	stores, err := app.OpenSite(ctx, in.settings, in.env)
+// withSite runs a command on the site that these settings name.
+func (in *invocation) withSite(ctx context.Context, run func(*site.Site) error) error {
+	s, err := site.Open(ctx, in.Config)
 	if err != nil {
 		return err
 	}
-	return errors.Join(run(stores), stores.Close())
+	return errors.Join(run(s), s.Close())
 }
 
 func (in *invocation) say(format string, args ...any) {
@@ -85,7 +84,7 @@ func Run(ctx context.Context, version string, args []string, stdout, stderr io.W
 		_, _ = fmt.Fprintf(stderr, "viewrank: %v\nSee viewrank --help.\n", err)
 		return exitUsage
 	}
-	in := &invocation{settings: line.Settings, stdout: stdout, stderr: stderr}
+	in := &invocation{Config: site.Config{Settings: line.Settings}, stdout: stdout, stderr: stderr}
 	if err := in.run(ctx, command, version); err != nil {
 		_, _ = fmt.Fprintf(stderr, "viewrank: %v\n", err)
 		return exitFailed
@@ -94,21 +93,21 @@ func Run(ctx context.Context, version string, args []string, stdout, stderr io.W
 }
 
 func (in *invocation) run(ctx context.Context, command *kong.Context, version string) (err error) {
-	options := &slog.HandlerOptions{Level: in.settings.LogLevel}
+	options := &slog.HandlerOptions{Level: in.Settings.LogLevel}
 	var handler slog.Handler = slog.NewTextHandler(in.stderr, options)
-	if in.settings.LogFormat == "json" {
+	if in.Settings.LogFormat == "json" {
 		handler = slog.NewJSONHandler(in.stderr, options)
 	}
-	in.env.Clock = clockwork.NewRealClock()
-	in.env.Log = slog.New(telemetry.QuietHandler(handler, in.env.Clock))
-	if in.env.Tracing, err = telemetry.Setup(ctx, version, in.env.Log); err != nil {
+	in.Clock = clockwork.NewRealClock()
+	in.Log = slog.New(telemetry.QuietHandler(handler, in.Clock))
+	if in.Tracing, err = telemetry.Setup(ctx, version, in.Log); err != nil {
 		return err
 	}
 	defer func() {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)
 		defer cancel()
-		if err := in.env.Tracing.Shutdown(ctx); err != nil {
-			in.env.Log.Warn("the last traces were not exported", "error", err)
+		if err := in.Tracing.Shutdown(ctx); err != nil {
+			in.Log.Warn("the last traces were not exported", "error", err)
 		}
 	}()
 	return command.Run(in)

@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/viewrank/viewrank/internal/cli"
-	"github.com/viewrank/viewrank/internal/config"
+	"github.com/viewrank/viewrank/server/config"
 )
 
 const secret = "hush-0123456789-0123456789-0123456789"

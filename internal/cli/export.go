@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 
-	"github.com/viewrank/viewrank/internal/app"
-	"github.com/viewrank/viewrank/internal/database"
-	"github.com/viewrank/viewrank/internal/exporter"
+	"github.com/viewrank/viewrank/internal/site"
+	"github.com/viewrank/viewrank/internal/storage/database"
+	"github.com/viewrank/viewrank/internal/transfer/exporter"
 )
 
 type exportCommand struct {
@@ -15,17 +15,17 @@ type exportCommand struct {
 }
 
 func (c exportCommand) Run(ctx context.Context, in *invocation) error {
-	stores, err := app.OpenSite(ctx, in.settings, in.env)
+	s, err := site.Open(ctx, in.Config)
 	if database.Unwritable(err) {
-		return app.Rescue(ctx, in.settings, in.env, err, func(db *database.DB) error { return c.write(ctx, in, db) })
+		return site.Rescue(ctx, in.Config, err, func(db *database.DB) error { return c.write(ctx, in, db) })
 	}
 	if err != nil {
 		return err
 	}
-	if err := stores.Counter.Flush(ctx); err != nil {
-		stores.Log.Warn("the export lacks any views that still wait in Redis", "error", err)
+	if err := s.Counter.Flush(ctx); err != nil {
+		s.Log.Warn("the export lacks any views that still wait in Redis", "error", err)
 	}
-	return errors.Join(c.write(ctx, in, stores.DB), stores.Close())
+	return errors.Join(c.write(ctx, in, s.DB), s.Close())
 }
 
 func (c exportCommand) write(ctx context.Context, in *invocation, db *database.DB) error {

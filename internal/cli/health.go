@@ -11,7 +11,7 @@ import (
 type healthCommand struct{}
 
 func (healthCommand) Run(ctx context.Context, in *invocation) error {
-	host, port, err := net.SplitHostPort(in.settings.Listen)
+	host, port, err := net.SplitHostPort(in.Settings.Listen)
 	if err != nil {
 		return err
 	}

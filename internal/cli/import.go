@@ -10,8 +10,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/viewrank/viewrank/internal/app"
-	"github.com/viewrank/viewrank/internal/importer"
+	"github.com/viewrank/viewrank/internal/site"
+	"github.com/viewrank/viewrank/internal/transfer/importer"
 	"github.com/viewrank/viewrank/ranking"
 )
 
@@ -52,7 +52,11 @@ func (c importCommand) Run(ctx context.Context, in *invocation) error {
 	if err != nil {
 		return err
 	}
-	return c.withStores(ctx, in, func(stores *app.Stores) error {
+	return c.withSite(ctx, in, func(s *site.Site) error {
+		store, err := ranking.Optional[ranking.Importer](s.Store, "import")
+		if err != nil {
+			return err
+		}
 		line := in.newProgress()
 		options.Progress = func(step string, done, total int64) {
 			if total < done { // a pipe has no size
@@ -61,8 +65,8 @@ func (c importCommand) Run(ctx context.Context, in *invocation) error {
 				line.show(step, fmt.Sprint(100*done/max(total, 1), "%"))
 			}
 		}
-		site := importer.Site{DB: stores.DB, Store: stores.SQL, Posts: stores.Posts, Zone: stores.Counter.Zone(), Clock: stores.Clock}
-		report, err := importer.Run(ctx, site, importer.File{ReadSeeker: file, Size: info.Size()}, options)
+		target := importer.Site{DB: s.DB, Store: store, Posts: s.Posts, Zone: s.Counter.Zone(), Clock: s.Clock}
+		report, err := importer.Run(ctx, target, importer.File{ReadSeeker: file, Size: info.Size()}, options)
 		line.clear()
 		if err != nil {
 			return fmt.Errorf("%s: %w", c.File, err)
@@ -74,16 +78,17 @@ func (c importCommand) Run(ctx context.Context, in *invocation) error {
 	})
 }
 
-// withStores lets --create begin a new site. A dry run gets one that is thrown away.
-func (c importCommand) withStores(ctx context.Context, in *invocation, run func(*app.Stores) error) error {
-	err := in.withStores(ctx, run)
-	if !errors.Is(err, app.ErrNoSite) {
+// withSite lets --create begin a new site. A dry run gets one that is thrown away.
+func (c importCommand) withSite(ctx context.Context, in *invocation, run func(*site.Site) error) error {
+	err := in.withSite(ctx, run)
+	if !errors.Is(err, site.ErrNoSite) {
 		return err
 	}
 	if !c.Create && !c.DryRun {
 		return fmt.Errorf("%w, or pass --create to begin one", err)
 	}
-	settings := in.settings
+	in.User = site.FirstCommand
+	settings := &in.Settings
 	if c.DryRun {
 		in.say("There is no site here yet, so every post is unknown.")
 		settings.DatabaseURL, settings.RedisURL = "", ""
@@ -92,11 +97,7 @@ func (c importCommand) withStores(ctx context.Context, in *invocation, run func(
 		}
 		defer func() { _ = os.RemoveAll(settings.DataDir) }()
 	}
-	stores, err := app.OpenStores(ctx, settings, in.env)
-	if err != nil {
-		return err
-	}
-	return errors.Join(run(stores), stores.Close())
+	return in.withSite(ctx, run)
 }
 
 func (c importCommand) options() (options importer.Options, err error) {

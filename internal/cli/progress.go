@@ -20,7 +20,7 @@ type progress struct {
 }
 
 func (in *invocation) newProgress() *progress {
-	p := &progress{clock: in.env.Clock, shownAt: in.env.Clock.Now()}
+	p := &progress{clock: in.Clock, shownAt: in.Clock.Now()}
 	if file, ok := in.stderr.(*os.File); ok && isatty.IsTerminal(file.Fd()) {
 		p.terminal = file
 	}

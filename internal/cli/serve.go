@@ -2,19 +2,18 @@ package cli
 
 import (
 	"context"
-	"errors"
 
-	"github.com/viewrank/viewrank/internal/app"
 	"github.com/viewrank/viewrank/internal/heap"
+	"github.com/viewrank/viewrank/server"
 )
 
 type serveCommand struct{}
 
 func (serveCommand) Run(ctx context.Context, in *invocation) error {
 	heap.Pace(ctx)
-	server, err := app.Open(ctx, in.settings, in.env)
+	s, err := server.New(ctx, server.Config{Settings: in.Settings, Log: in.Log, Traces: in.Tracing.Provider(), Clock: in.Clock})
 	if err != nil {
 		return err
 	}
-	return errors.Join(server.Serve(ctx), server.Close())
+	return s.ListenAndServe(ctx)
 }

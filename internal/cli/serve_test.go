@@ -8,23 +8,21 @@ import (
 	"time"
 
 	"github.com/alicebob/miniredis/v2"
-	"github.com/jonboulle/clockwork"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/viewrank/viewrank/internal/app"
 	"github.com/viewrank/viewrank/internal/cli"
-	"github.com/viewrank/viewrank/internal/config"
-	"github.com/viewrank/viewrank/internal/telemetry"
+	"github.com/viewrank/viewrank/server"
+	"github.com/viewrank/viewrank/server/config"
 )
 
-func openServer(t *testing.T, flags ...string) *app.App {
+func openServer(t *testing.T, flags ...string) *server.Server {
 	t.Helper()
 	settings, err := config.Parse(flags)
 	require.NoError(t, err)
-	server, err := app.Open(t.Context(), settings, app.Env{Clock: clockwork.NewRealClock(), Log: slog.New(slog.DiscardHandler), Tracing: &telemetry.Tracing{}})
+	s, err := server.New(t.Context(), server.Config{Settings: settings, Log: slog.New(slog.DiscardHandler)})
 	require.NoError(t, err)
-	return server
+	return s
 }
 
 func TestASecondServerOnOneFolderIsRefused(t *testing.T) {

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/viewrank/viewrank/internal/app"
 	"github.com/viewrank/viewrank/internal/post"
+	"github.com/viewrank/viewrank/internal/site"
 	"github.com/viewrank/viewrank/ranking"
 )
 
@@ -25,11 +25,11 @@ func (rebuildCommand) Run(ctx context.Context, in *invocation) error {
 }
 
 func (in *invocation) withRedis(ctx context.Context, work func(*ranking.Service, context.Context) error, done string) error {
-	if in.settings.Effective().RedisURL == "" {
+	if in.Settings.Effective().RedisURL == "" {
 		return errNoRedis
 	}
-	return in.withStores(ctx, func(stores *app.Stores) error {
-		if err := work(stores.Counter, ctx); err != nil {
+	return in.withSite(ctx, func(s *site.Site) error {
+		if err := work(s.Counter, ctx); err != nil {
 			return err
 		}
 		in.say("%s", done)
@@ -40,13 +40,13 @@ func (in *invocation) withRedis(ctx context.Context, work func(*ranking.Service,
 type checkCommand struct{}
 
 func (checkCommand) Run(ctx context.Context, in *invocation) error {
-	return in.withStores(ctx, func(stores *app.Stores) error {
-		differences, err := stores.Counter.Audit(ctx)
+	return in.withSite(ctx, func(s *site.Site) error {
+		differences, err := s.Counter.Audit(ctx)
 		if errors.Is(err, ranking.ErrClosed) {
 			err = errors.New("the boards in Redis are missing or behind SQL; run viewrank rebuild")
 		}
 		for _, d := range differences {
-			in.say("%s", describe(ctx, stores, d))
+			in.say("%s", describe(ctx, s, d))
 		}
 		if err == nil && len(differences) > 0 {
 			err = fmt.Errorf("differences found: %d", len(differences))
@@ -58,11 +58,11 @@ func (checkCommand) Run(ctx context.Context, in *invocation) error {
 	})
 }
 
-func describe(ctx context.Context, stores *app.Stores, d ranking.Difference) string {
+func describe(ctx context.Context, s *site.Site, d ranking.Difference) string {
 	who, where := "the site", "SQL"
 	if d.Post != 0 {
 		who = fmt.Sprintf("post %d", d.Post)
-		if posts, err := stores.Posts.Load(ctx, []int64{d.Post}, post.Want{Drafts: true}); err == nil && posts[0] != nil {
+		if posts, err := s.Posts.Load(ctx, []int64{d.Post}, post.Want{Drafts: true}); err == nil && posts[0] != nil {
 			who += fmt.Sprintf(" (%q)", posts[0].Slug)
 		}
 	}

@@ -14,11 +14,11 @@ import (
 	entcomment "github.com/viewrank/viewrank/ent/comment"
 	entpost "github.com/viewrank/viewrank/ent/post"
 	"github.com/viewrank/viewrank/ent/user"
-	"github.com/viewrank/viewrank/internal/auth"
-	"github.com/viewrank/viewrank/internal/database"
-	"github.com/viewrank/viewrank/internal/page"
+	"github.com/viewrank/viewrank/internal/access/auth"
+	"github.com/viewrank/viewrank/internal/paging"
 	"github.com/viewrank/viewrank/internal/post"
 	"github.com/viewrank/viewrank/internal/problem"
+	"github.com/viewrank/viewrank/internal/storage/database"
 )
 
 // MaxBody is the most characters in a comment.
@@ -38,7 +38,7 @@ type Comment struct {
 }
 
 // Cursor returns the value of "after" that continues the list behind this comment.
-func (c *Comment) Cursor() string { return page.Cursor(c.ID) }
+func (c *Comment) Cursor() string { return paging.Cursor(c.ID) }
 
 // Service reads and writes comments.
 type Service struct {

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/viewrank/viewrank/internal/database"
-	"github.com/viewrank/viewrank/internal/fair"
-	"github.com/viewrank/viewrank/internal/page"
+	"github.com/viewrank/viewrank/internal/access/fair"
+	"github.com/viewrank/viewrank/internal/paging"
 	"github.com/viewrank/viewrank/internal/post"
+	"github.com/viewrank/viewrank/internal/storage/database"
 )
 
 // Page is a part of one post's comments.
@@ -21,12 +21,12 @@ type Page struct {
 
 // List returns, for each post, up to first comments after the cursor, oldest first. It takes one statement.
 func (s *Service) List(ctx context.Context, posts []int64, first int, after *string) ([]Page, error) {
-	if err := page.CheckSize("first", first); err != nil {
+	if err := paging.CheckSize("first", first); err != nil {
 		return nil, err
 	}
 	var start int64
 	if after != nil {
-		if err := page.ReadCursor(*after, &start); err != nil {
+		if err := paging.ReadCursor(*after, &start); err != nil {
 			return nil, err
 		}
 	}

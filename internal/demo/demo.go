@@ -15,8 +15,8 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
-	"github.com/viewrank/viewrank/internal/database"
 	"github.com/viewrank/viewrank/internal/post"
+	"github.com/viewrank/viewrank/internal/storage/database"
 	"github.com/viewrank/viewrank/internal/view"
 	"github.com/viewrank/viewrank/ranking"
 	"github.com/viewrank/viewrank/ranking/sqlstore"
@@ -36,7 +36,7 @@ const (
 // Site is the demo, on a store with no Redis.
 type Site struct {
 	DB    *database.DB
-	SQL   *sqlstore.Store
+	Store *sqlstore.Store
 	Posts *post.Service
 	Zone  *time.Location
 	Clock clockwork.Clock
@@ -88,7 +88,7 @@ func (s *Site) fill(ctx context.Context) error {
 	for i, a := range s.audiences {
 		ids[i] = a.post
 	}
-	stored, err := s.SQL.History(ctx, ids, ranking.Span{From: first, To: today})
+	stored, err := s.Store.History(ctx, ids, ranking.Span{From: first, To: today})
 	if err != nil {
 		return err
 	}
@@ -102,7 +102,7 @@ func (s *Site) fill(ctx context.Context) error {
 				}
 			}
 		}
-		return s.SQL.Add(ctx, missing, at)
+		return s.Store.Add(ctx, missing, at)
 	}
 
 	err = topUp(first, today-1, now, audience.daily)

@@ -12,11 +12,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/viewrank/viewrank/internal/app"
-	"github.com/viewrank/viewrank/internal/config"
 	"github.com/viewrank/viewrank/internal/demo"
+	"github.com/viewrank/viewrank/internal/site"
 	"github.com/viewrank/viewrank/internal/telemetry"
 	"github.com/viewrank/viewrank/ranking"
+	"github.com/viewrank/viewrank/server"
+	"github.com/viewrank/viewrank/server/config"
 	"github.com/viewrank/viewrank/viewranktest"
 )
 
@@ -92,12 +93,12 @@ func TestCommandsSeeTheDemoAndNeverTheUsersStores(t *testing.T) {
 	settings, err := config.Parse([]string{"--demo", "--data-dir=" + dir, "--database-url=mysql://u:secret@127.0.0.1:1/d", "--redis-url=redis://127.0.0.1:1"})
 	require.NoError(t, err)
 	var log bytes.Buffer
-	stores, err := app.OpenStores(t.Context(), settings,
-		app.Env{Clock: clockwork.NewFakeClock(), Log: slog.New(slog.NewTextHandler(&log, nil)), Tracing: &telemetry.Tracing{}})
+	stores, err := site.Open(t.Context(),
+		site.Config{Settings: settings, Clock: clockwork.NewFakeClock(), Log: slog.New(slog.NewTextHandler(&log, nil)), Tracing: &telemetry.Tracing{}})
 	require.NoError(t, err)
 	defer stores.Close()
 
-	assert.NotZero(t, stores.Posts.Directory().BySlug("sqlite-is-probably-enough"))
+	assert.NotZero(t, stores.Posts.Catalog().BySlug("sqlite-is-probably-enough"))
 	differences, err := stores.Counter.Audit(t.Context())
 	require.NoError(t, err)
 	assert.Empty(t, differences)
@@ -113,12 +114,12 @@ func TestViewsTrickleInWhileItServes(t *testing.T) {
 	settings, err := config.Parse([]string{"--demo", "--data-dir=" + t.TempDir(), "--listen=127.0.0.1:0"})
 	require.NoError(t, err)
 	clock := clockwork.NewFakeClockAt(time.Date(2027, time.January, 15, 12, 0, 0, 0, time.UTC))
-	server, err := app.Open(t.Context(), settings, app.Env{Clock: clock, Log: slog.New(slog.DiscardHandler), Tracing: &telemetry.Tracing{}})
+	s, err := server.New(t.Context(), server.Config{Settings: settings, Clock: clock, Log: slog.New(slog.DiscardHandler)})
 	require.NoError(t, err)
-	defer server.Close()
+	defer s.Close()
 	today := func() int64 {
 		day := ranking.DayOf(clock.Now())
-		views, err := server.SQL.SiteHistory(t.Context(), ranking.Span{From: day, To: day})
+		views, err := s.Store().(ranking.Historian).SiteHistory(t.Context(), ranking.Span{From: day, To: day})
 		if !assert.NoError(t, err) {
 			return 0
 		}
@@ -128,7 +129,7 @@ func TestViewsTrickleInWhileItServes(t *testing.T) {
 
 	ctx, stop := context.WithCancel(t.Context())
 	stopped := make(chan error)
-	go func() { stopped <- server.Serve(ctx) }()
+	go func() { stopped <- s.ListenAndServe(ctx) }()
 	assert.Eventually(t, func() bool {
 		clock.Advance(demo.TrickleEvery)
 		return today() >= seeded+5

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/viewrank/viewrank/internal/auth"
+	"github.com/viewrank/viewrank/internal/access/auth"
 	"github.com/viewrank/viewrank/internal/comment"
 	"github.com/viewrank/viewrank/internal/post"
 )

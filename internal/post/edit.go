@@ -77,14 +77,14 @@ func (s *Service) CountSaved(ctx context.Context, saved []*Post) ([]Counted, err
 	for i, p := range saved {
 		ids[i] = p.ID
 	}
-	counts, _, err := s.counter.Counts(ctx, ids)
+	counts, err := s.counter.Counts(ctx, ids)
 	if err != nil {
 		s.log.Warn("a stored edit is answered with an error", "error", err)
 		return nil, problem.New(problem.Unavailable, "the edit is stored, but viewCount could not be read")
 	}
 	counted := make([]Counted, len(saved))
 	for i, p := range saved {
-		counted[i] = Counted{p, counts[i]}
+		counted[i] = Counted{p, counts.Views[i]}
 	}
 	return counted, nil
 }
@@ -123,7 +123,7 @@ func (s *Service) Delete(ctx context.Context, id int64) error {
 // Purge removes the views of deleted posts: soon after the deletion, and once
 // more when the deletion is forgotten. Run it every flush interval.
 func (s *Service) Purge(ctx context.Context) error {
-	expired := deletedpost.DeletedAtLT(s.directory.clock.Now().UTC().Add(-tombstoneLife))
+	expired := deletedpost.DeletedAtLT(s.catalog.clock.Now().UTC().Add(-tombstoneLife))
 	ids, err := s.db.Read.DeletedPost.Query().Where(deletedpost.Or(deletedpost.Purged(false), expired)).Limit(idsPerStatement).IDs(ctx)
 	if err != nil || len(ids) == 0 {
 		return err
@@ -142,22 +142,22 @@ func (s *Service) Touch(ctx context.Context, ids []int64) error {
 	if err := s.ScheduleUnviewed(ctx); err != nil {
 		s.log.Warn("a post dated ahead stays published until the next rescan", "error", err)
 	}
-	if err := s.directory.Touch(ctx, ids); err != nil {
+	if err := s.catalog.Touch(ctx, ids); err != nil {
 		return err
 	}
-	s.announce(ctx, s.directory.Version())
+	s.announce(ctx, s.catalog.Version())
 	return nil
 }
 
 // edit commits one revision, and makes it known before it is answered. Nothing after the commit fails it.
 func (s *Service) edit(ctx context.Context, change func(*revision) error) error {
-	version, err := s.directory.revise(ctx, change)
+	version, err := s.catalog.revise(ctx, change)
 	if err != nil {
 		return err
 	}
 	// The other servers must hear of it even if the caller has gone.
 	s.announce(context.WithoutCancel(ctx), version)
-	if err := s.directory.Sync(ctx); err != nil {
+	if err := s.catalog.Sync(ctx); err != nil {
 		s.log.Warn("this server will read a stored edit at its next request or flush", "error", err)
 	}
 	return nil

@@ -10,7 +10,7 @@ import (
 	"github.com/bits-and-blooms/bloom/v3"
 
 	"github.com/viewrank/viewrank/ent"
-	"github.com/viewrank/viewrank/internal/database"
+	"github.com/viewrank/viewrank/internal/storage/database"
 )
 
 // index is the catalog at one version, in about 80 bytes per post. Ids and

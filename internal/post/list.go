@@ -10,7 +10,7 @@ import (
 	"github.com/viewrank/viewrank/ent"
 	entpost "github.com/viewrank/viewrank/ent/post"
 	"github.com/viewrank/viewrank/ent/posttag"
-	"github.com/viewrank/viewrank/internal/page"
+	"github.com/viewrank/viewrank/internal/paging"
 )
 
 // Filter chooses the posts of a list.
@@ -30,7 +30,7 @@ type Listed struct {
 const undated = math.MinInt64
 
 // Cursor returns the value of "after" that continues the list behind this post.
-func (l Listed) Cursor() string { return page.Cursor(l.publishedAt, l.ID) }
+func (l Listed) Cursor() string { return paging.Cursor(l.publishedAt, l.ID) }
 
 // Page is a part of a list.
 type Page struct {
@@ -49,12 +49,12 @@ type listKey struct {
 
 // List returns up to first posts that follow the cursor after.
 func (s *Service) List(ctx context.Context, filter Filter, first int, after *string) (Page, error) {
-	if err := page.CheckSize("first", first); err != nil {
+	if err := paging.CheckSize("first", first); err != nil {
 		return Page{}, err
 	}
 	var start Listed
 	if after != nil {
-		if err := page.ReadCursor(*after, &start.publishedAt, &start.ID); err != nil {
+		if err := paging.ReadCursor(*after, &start.publishedAt, &start.ID); err != nil {
 			return Page{}, err
 		}
 	}
@@ -92,7 +92,7 @@ func (s *Service) Total(ctx context.Context, filter Filter) (int, error) {
 
 // listKey returns false for a filter that no post can match.
 func (s *Service) listKey(ctx context.Context, filter Filter) (key listKey, possible bool, err error) {
-	key = listKey{listing: s.directory.Listing(), status: filter.Status}
+	key = listKey{listing: s.catalog.Listing(), status: filter.Status}
 	if filter.Author != nil {
 		if key.author = *filter.Author; key.author == 0 {
 			return key, false, nil

@@ -7,7 +7,7 @@ import (
 
 	"github.com/viewrank/viewrank/ent"
 	entpost "github.com/viewrank/viewrank/ent/post"
-	"github.com/viewrank/viewrank/internal/database"
+	"github.com/viewrank/viewrank/internal/storage/database"
 )
 
 func idsOf(keys []revisionKey) []int64 {
@@ -85,8 +85,8 @@ func loadPosts(ctx context.Context, client *ent.Client, query string, ids []int6
 
 	// SQL would sort through a temporary table.
 	slices.SortFunc(taggings, func(a, b tagging) int { return cmp.Compare(a.id, b.id) })
-	for i, t := range taggings {
-		t.of.Tags = append(t.of.Tags, &taggings[i].Tag)
+	for _, t := range taggings {
+		t.of.Tags = append(t.of.Tags, new(t.Tag)) // a pointer into taggings would keep all these posts in memory
 	}
 	return byID, err
 }

@@ -4,8 +4,8 @@
 //
 //   - Every edit raises the catalog's version in its own transaction, and stamps
 //     the posts that it touched with that version as their revision.
-//   - Each server holds a [Directory] of every post's id, slug, status and revision.
-//     An answer is given only once the directory is known to be as new as a version
+//   - Each server holds a [Catalog] of every post's id, slug, status and revision.
+//     An answer is given only once the catalog is known to be as new as a version
 //     read after the request began. So an edit shows at once, and "missing" is never stale.
 //   - Cached posts are keyed by revision. An edit replaces only its own posts, and
 //     a slow read cannot put an old value back.
@@ -34,6 +34,25 @@ type Post struct {
 
 // LoadedBody returns the body, if the post was read with it.
 func (p *Post) LoadedBody() (body string, loaded bool) { return p.body, p.hasBody }
+
+// size estimates the bytes that a post takes.
+func (p *Post) size() int {
+	if p == nil {
+		return 0
+	}
+	const bytesPerPost, bytesPerTag = 256, 64 // besides their text
+	size := bytesPerPost + len(p.Slug) + len(p.Title) + len(p.body)
+	if p.ExternalID != nil {
+		size += len(*p.ExternalID)
+	}
+	if p.Author != nil {
+		size += len(p.Author.Name)
+	}
+	for _, tag := range p.Tags {
+		size += bytesPerTag + len(tag.Name)
+	}
+	return size
+}
 
 // Want says what a read should return.
 type Want struct {

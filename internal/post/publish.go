@@ -34,7 +34,7 @@ type publisher struct {
 // slow it returns without them, since the rest of a request may need no SQL.
 func (s *Service) PublishDue(ctx context.Context) {
 	// The first attempt may have begun before the post was due.
-	for tries := 0; tries < 2 && s.directory.hasDue(); tries++ {
+	for tries := 0; tries < 2 && s.catalog.hasDue(); tries++ {
 		select {
 		case <-s.attempt(ctx):
 		case <-ctx.Done():
@@ -44,7 +44,7 @@ func (s *Service) PublishDue(ctx context.Context) {
 
 // attempt starts to publish unless that is under way or has just failed, and returns what to wait for.
 func (s *Service) attempt(ctx context.Context) <-chan struct{} {
-	p, clock := &s.publisher, s.directory.clock
+	p, clock := &s.publisher, s.catalog.clock
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.cancel != nil || clock.Now().Before(p.retryAt) {
@@ -78,7 +78,7 @@ func (p *publisher) close() {
 
 // Sync applies the other servers' edits, and publishes what is due. Run it every flush interval.
 func (s *Service) Sync(ctx context.Context) error {
-	if err := s.directory.Sync(ctx); err != nil || !s.directory.hasDue() {
+	if err := s.catalog.Sync(ctx); err != nil || !s.catalog.hasDue() {
 		return err
 	}
 	return s.edit(ctx, func(r *revision) error {

@@ -24,13 +24,13 @@ type revision struct {
 }
 
 // revise runs edit as the catalog's next version.
-func (d *Directory) revise(ctx context.Context, edit func(*revision) error) (version int64, err error) {
-	err = d.db.Update(ctx, func(tx *ent.Client) error {
+func (c *Catalog) revise(ctx context.Context, edit func(*revision) error) (version int64, err error) {
+	err = c.db.Update(ctx, func(tx *ent.Client) error {
 		catalog, err := tx.Catalog.UpdateOneID(1).AddVersion(1).Save(ctx)
 		if err != nil {
 			return err
 		}
-		r := &revision{tx: tx, version: catalog.Version, now: storedTime(d.clock.Now())}
+		r := &revision{tx: tx, version: catalog.Version, now: storedTime(c.clock.Now())}
 		if err := edit(r); err != nil {
 			return err
 		}
@@ -43,8 +43,8 @@ func (d *Directory) revise(ctx context.Context, edit func(*revision) error) (ver
 }
 
 // Touch treats posts that were changed or deleted straight in SQL as edited now.
-func (d *Directory) Touch(ctx context.Context, ids []int64) error {
-	_, err := d.revise(ctx, func(r *revision) error {
+func (c *Catalog) Touch(ctx context.Context, ids []int64) error {
+	_, err := c.revise(ctx, func(r *revision) error {
 		r.listing = true
 		for chunk := range slices.Chunk(ids, idsPerStatement) {
 			existing, err := r.tx.Post.Query().Where(entpost.IDIn(chunk...)).IDs(ctx)
@@ -67,7 +67,7 @@ func (d *Directory) Touch(ctx context.Context, ids []int64) error {
 	if err != nil {
 		return err
 	}
-	return d.Sync(ctx)
+	return c.Sync(ctx)
 }
 
 // restate gives a status to those of the posts that still match. Nobody edited them, so they keep their updatedAt.

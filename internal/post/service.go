@@ -8,8 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/viewrank/viewrank/internal/cache"
-	"github.com/viewrank/viewrank/internal/database"
+	"github.com/viewrank/viewrank/internal/storage/cache"
+	"github.com/viewrank/viewrank/internal/storage/database"
+	"github.com/viewrank/viewrank/ranking"
 )
 
 // A cached value is never older than ttl + stale, which is how rows changed
@@ -19,23 +20,11 @@ const (
 	stale = 20 * time.Second
 )
 
-// Counter is the service that counts the posts' views.
-type Counter interface {
-	// Counts also returns a catalog version that was read after the call began.
-	Counts(ctx context.Context, posts []int64) (counts []int64, catalog int64, err error)
-	// Announce makes Counts return at least this version, on every server.
-	Announce(ctx context.Context, version int64) error
-	// Prepare fails unless Counts includes the views that are not yet in SQL.
-	Prepare(ctx context.Context) error
-	// Remove drops the views of deleted posts.
-	Remove(ctx context.Context, posts []int64) error
-}
-
 // Service reads and edits posts.
 type Service struct {
 	db        *database.DB
-	directory *Directory
-	counter   Counter
+	catalog   *Catalog
+	counter   *ranking.Service
 	log       *slog.Logger
 	publisher publisher
 
@@ -60,17 +49,17 @@ type externalKey struct {
 	version    int64
 }
 
-// NewService returns a Service on the directory's database.
-func NewService(directory *Directory, counter Counter, env cache.Env) *Service {
-	s := &Service{db: directory.db, directory: directory, counter: counter, log: env.Log}
+// NewService returns a Service on the catalog's database.
+func NewService(catalog *Catalog, counter *ranking.Service, env cache.Env) *Service {
+	s := &Service{db: catalog.db, catalog: catalog, counter: counter, log: env.Log}
 	size := func(_ revisionKey, p *Post) int { return p.size() }
 	s.posts = cache.New(env, cache.Config[revisionKey, *Post]{
-		Name: "posts", TTL: ttl, Stale: stale, MaxBytes: 32 << 20, Load: s.loader(false), Size: size, Pack: (*Post).packed,
+		Name: "posts", TTL: ttl, Stale: stale, MaxBytes: 32 << 20, Load: s.loader(false), Size: size,
 		Key: revisionKey.String,
 	})
 	// Bodies may be large, so they stay out of Redis.
 	s.bodies = cache.New(env, cache.Config[revisionKey, *Post]{
-		Name: "bodies", TTL: ttl, Stale: stale, MaxBytes: 40 << 20, Load: s.loader(true), Size: size, Pack: (*Post).packed,
+		Name: "bodies", TTL: ttl, Stale: stale, MaxBytes: 40 << 20, Load: s.loader(true), Size: size,
 	})
 	s.externals = cache.New(env, cache.Config[externalKey, int64]{
 		Name: "external_ids", TTL: ttl, Stale: stale, MaxBytes: 8 << 20, Load: s.loadExternalIDs,
@@ -102,78 +91,72 @@ func (s *Service) Close() {
 	s.tags.Close()
 }
 
-// Directory returns the directory of posts.
-func (s *Service) Directory() *Directory { return s.directory }
+// Catalog returns this server's copy of the catalog.
+func (s *Service) Catalog() *Catalog { return s.catalog }
 
 // Read returns the posts whose ids pick chooses, in order and with their counts.
 // If an edit was made that this server did not know of, pick is called again.
 func (s *Service) Read(ctx context.Context, want Want, pick func() ([]int64, error)) ([]Counted, error) {
-	return s.ReadPicked(ctx, want, func() (picked Picked, err error) {
-		if picked.IDs, err = pick(); err == nil {
-			picked.Counts, picked.Catalog, err = s.counter.Counts(ctx, picked.IDs)
+	return s.ReadCounted(ctx, want, func() (ids []int64, counts ranking.Scores, err error) {
+		if ids, err = pick(); err == nil {
+			counts, err = s.counter.Counts(ctx, ids)
 		}
-		return picked, err
+		return ids, counts, err
 	})
 }
 
-// Picked is some posts, with what Counter.Counts returns for them.
-type Picked struct {
-	IDs, Counts []int64
-	Catalog     int64
-}
-
-// ReadPicked is Read for a pick that learns the counts as it chooses.
-func (s *Service) ReadPicked(ctx context.Context, want Want, pick func() (Picked, error)) ([]Counted, error) {
+// ReadCounted is Read for a pick that learns the counts as it chooses.
+func (s *Service) ReadCounted(ctx context.Context, want Want, pick func() ([]int64, ranking.Scores, error)) ([]Counted, error) {
 	for retried := false; ; retried = true {
 		s.PublishDue(ctx)
-		version := s.directory.Version()
-		picked, err := pick()
+		version := s.catalog.Version()
+		ids, counts, err := pick()
 		if err != nil {
 			return nil, err
 		}
-		if picked.Catalog > version && !retried {
-			if err := s.directory.CatchUp(ctx, picked.Catalog); err != nil {
+		if counts.Catalog > version && !retried {
+			if err := s.catalog.CatchUp(ctx, counts.Catalog); err != nil {
 				return nil, err
 			}
 			continue
 		}
-		posts, err := s.Load(ctx, picked.IDs, want)
+		posts, err := s.Load(ctx, ids, want)
 		if err != nil {
 			return nil, err
 		}
 		counted := make([]Counted, len(posts))
 		for i, p := range posts {
-			counted[i] = Counted{p, picked.Counts[i]}
+			counted[i] = Counted{p, counts.Views[i]}
 		}
 		return counted, nil
 	}
 }
 
-// Refresh makes the directory as new as every edit that was answered before the call.
+// Refresh makes the catalog as new as every edit that was answered before the call.
 func (s *Service) Refresh(ctx context.Context) error {
-	_, latest, err := s.counter.Counts(ctx, nil)
+	latest, err := s.counter.Counts(ctx, nil)
 	if err != nil {
 		return err
 	}
-	return s.CatchUp(ctx, latest)
+	return s.CatchUp(ctx, latest.Catalog)
 }
 
-// CatchUp makes the directory at least as new as version, and publishes what it then finds due.
+// CatchUp makes the catalog at least as new as version, and publishes what it then finds due.
 func (s *Service) CatchUp(ctx context.Context, version int64) error {
-	if err := s.directory.CatchUp(ctx, version); err != nil {
+	if err := s.catalog.CatchUp(ctx, version); err != nil {
 		return err
 	}
 	s.PublishDue(ctx)
 	return nil
 }
 
-// Load returns posts as of the directory's version, with nil for each that is
+// Load returns posts as of the catalog's version, with nil for each that is
 // missing or, unless drafts are wanted, not public.
 func (s *Service) Load(ctx context.Context, ids []int64, want Want) ([]*Post, error) {
 	keys := make([]revisionKey, 0, len(ids))
 	var unlisted []int
 	for i, id := range ids {
-		if e, exists := s.directory.entry(id); e.status == Published || exists && want.Drafts {
+		if e, exists := s.catalog.entry(id); e.status == Published || exists && want.Drafts {
 			keys = append(keys, revisionKey{id, e.revision, e.status, want.Bodies && want.Untagged})
 		} else {
 			unlisted = append(unlisted, i)
@@ -188,7 +171,7 @@ func (s *Service) Load(ctx context.Context, ids []int64, want Want) ([]*Post, er
 		return nil, err
 	}
 	for i, p := range posts {
-		if p != nil && p.Status != Published && !want.Drafts { // the row is newer than the directory
+		if p != nil && p.Status != Published && !want.Drafts { // the row is newer than the catalog
 			posts[i] = nil
 		}
 	}
@@ -201,8 +184,8 @@ func (s *Service) Load(ctx context.Context, ids []int64, want Want) ([]*Post, er
 // ByExternalID returns the id of the post with this external id, or 0. Call it within Read.
 func (s *Service) ByExternalID(ctx context.Context, externalID string) (int64, error) {
 	externalID = strings.TrimSpace(externalID)
-	version := s.directory.Version()
-	if CheckLine("externalId", externalID) != nil || !s.directory.mayHaveExternalID(externalID) {
+	version := s.catalog.Version()
+	if CheckLine("externalId", externalID) != nil || !s.catalog.mayHaveExternalID(externalID) {
 		return 0, nil //nolint:nilerr // What cannot be stored is not there.
 	}
 	return s.externals.Get(ctx, externalKey{externalID, version})

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"unicode/utf8"
 
-	"github.com/viewrank/viewrank/internal/database"
+	"github.com/viewrank/viewrank/internal/storage/database"
 )
 
 type tagsKey struct {
@@ -23,7 +23,7 @@ func (s *Service) Tags(ctx context.Context, drafts bool) ([]*Tag, error) {
 	if err := s.Refresh(ctx); err != nil {
 		return nil, err
 	}
-	list, err := s.tags.Get(ctx, tagsKey{s.directory.Listing(), drafts})
+	list, err := s.tags.Get(ctx, tagsKey{s.catalog.Listing(), drafts})
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +39,7 @@ func (s *Service) TagID(ctx context.Context, name *string, drafts bool) (id int6
 	if len(*name) > utf8.UTFMax*maxKey {
 		return 0, false, nil
 	}
-	list, err := s.tags.Get(ctx, tagsKey{s.directory.Listing(), drafts})
+	list, err := s.tags.Get(ctx, tagsKey{s.catalog.Listing(), drafts})
 	if err != nil {
 		return 0, false, err
 	}

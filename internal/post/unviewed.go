@@ -14,13 +14,13 @@ const clockSlack = time.Minute
 
 // Rescan finds the rows that were changed straight in SQL. Run it every RescanInterval.
 func (s *Service) Rescan(ctx context.Context) error {
-	return errors.Join(s.ScheduleUnviewed(ctx), s.directory.Rescan(ctx))
+	return errors.Join(s.ScheduleUnviewed(ctx), s.catalog.Rescan(ctx))
 }
 
 // ScheduleUnviewed schedules the posts that are stored as published, with a publishedAt still to
 // come and no views. Earlier versions, their backups and other programs write such rows.
 func (s *Service) ScheduleUnviewed(ctx context.Context) error {
-	early := entpost.And(entpost.StatusEQ(entpost.StatusPUBLISHED), entpost.PublishedAtGT(storedTime(s.directory.clock.Now().Add(clockSlack))))
+	early := entpost.And(entpost.StatusEQ(entpost.StatusPUBLISHED), entpost.PublishedAtGT(storedTime(s.catalog.clock.Now().Add(clockSlack))))
 	ids, err := s.db.Read.Post.Query().Where(early).IDs(ctx)
 	if err != nil {
 		return err
@@ -39,12 +39,12 @@ func (s *Service) ScheduleUnviewed(ctx context.Context) error {
 
 func (s *Service) unviewed(ctx context.Context, ids []int64) (unviewed []int64, err error) {
 	for chunk := range slices.Chunk(ids, idsPerStatement) {
-		counts, _, err := s.counter.Counts(ctx, chunk)
+		counts, err := s.counter.Counts(ctx, chunk)
 		if err != nil {
 			return nil, err
 		}
 		for i, id := range chunk {
-			if counts[i] == 0 {
+			if counts.Views[i] == 0 {
 				unviewed = append(unviewed, id)
 			}
 		}

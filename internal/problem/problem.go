@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+
+	"github.com/viewrank/viewrank/ranking"
 )
 
 // Code is the value of extensions.code in a GraphQL error.
@@ -20,6 +22,7 @@ const (
 	Conflict        Code = "CONFLICT"
 	RateLimited     Code = "RATE_LIMITED"
 	Unavailable     Code = "UNAVAILABLE"
+	Unsupported     Code = "UNSUPPORTED"
 	Internal        Code = "INTERNAL_SERVER_ERROR"
 )
 
@@ -43,9 +46,23 @@ func Invalid(field, format string, args ...any) *Error {
 	return &Error{Code: BadInput, Field: field, Message: field + " " + fmt.Sprintf(format, args...)}
 }
 
+// Of returns the part of err that a caller may see, or nil.
+func Of(err error) *Error {
+	if lacking, ok := errors.AsType[*ranking.UnsupportedError](err); ok {
+		return New(Unsupported, "%v", lacking)
+	}
+	for _, refusal := range []error{ranking.ErrStopped, ranking.ErrQueueFull} {
+		if errors.Is(err, refusal) {
+			return New(Unavailable, "%v", refusal)
+		}
+	}
+	public, _ := errors.AsType[*Error](err)
+	return public
+}
+
 // CodeOf returns the code that err carries, or Internal.
 func CodeOf(err error) Code {
-	if e, ok := errors.AsType[*Error](err); ok {
+	if e := Of(err); e != nil {
 		return e.Code
 	}
 	return Internal

@@ -48,11 +48,11 @@ func (s *Service) Claim(ctx context.Context, id int64, subject string) (Status, 
 // lets through comes back as an order that is not confirmed.
 func (s *Service) reserve(ctx context.Context, id int64, claim Order) (Standing, error) {
 	if s.mirror != nil {
-		if standing, err := s.redisLanes.do(ctx, id, claim); !errors.Is(err, errSettled) {
+		if standing, err := s.redisCalls.do(ctx, id, claim); !errors.Is(err, errSettled) {
 			return standing, err
 		}
 	}
-	standing, err := s.lookLanes.do(ctx, id, claim)
+	standing, err := s.lookCalls.do(ctx, id, claim)
 	if err == nil && standing.MyOrder == nil && standing.refusal(claim.ClaimedAt) == "" {
 		standing.MyOrder = &claim
 	}
@@ -62,9 +62,9 @@ func (s *Service) reserve(ctx context.Context, id int64, claim Order) (Standing,
 // confirm has SQL decide on a reservation, which may be that of the reader's earlier claim.
 func (s *Service) confirm(ctx context.Context, reserved Standing) (Standing, error) {
 	if s.mirror == nil {
-		return s.orderLanes.do(ctx, reserved.ID, *reserved.MyOrder)
+		return s.orderCalls.do(ctx, reserved.ID, *reserved.MyOrder)
 	}
-	decided, err := s.orderLanes.doWithin(ctx, confirmWithin, reserved.ID, *reserved.MyOrder)
+	decided, err := s.orderCalls.doWithin(ctx, confirmWithin, reserved.ID, *reserved.MyOrder)
 	switch {
 	case problem.CodeOf(err) == problem.NotFound:
 		return Standing{}, err
@@ -78,14 +78,14 @@ func (s *Service) confirm(ctx context.Context, reserved Standing) (Standing, err
 
 // store puts a batch of claims to SQL, and tells Redis the outcome.
 func (s *Service) store(ctx context.Context, id int64, claims []Order) (state, error) {
-	p, err := s.ledger.place(ctx, id, claims)
+	p, err := s.orderBook.place(ctx, id, claims)
 	if ent.IsConstraintError(err) {
 		if len(claims) > 1 {
 			return s.storeEach(ctx, id, claims)
 		}
 		// The database's own text may quote the subject.
 		s.discard(ctx, id, 1, "its order breaks a constraint of the database")
-		p, err = s.ledger.place(ctx, id, nil)
+		p, err = s.orderBook.place(ctx, id, nil)
 		p.held = []*Order{nil}
 	}
 	if s.mirror == nil {
@@ -93,7 +93,7 @@ func (s *Service) store(ctx context.Context, id int64, claims []Order) (state, e
 	}
 	// If Redis misses this, the entries stay in the stream and come by again.
 	if err == nil {
-		_ = s.settle(ctx, claims, p)
+		_ = s.tellRedis(ctx, claims, p)
 	} else if problem.CodeOf(err) == problem.NotFound {
 		_ = s.mirror.drop(ctx, id)
 	}

@@ -60,7 +60,7 @@ func (s *Service) Create(ctx context.Context, in Input) (Standing, error) {
 	if err := in.normalize(s.clock.Now()); err != nil {
 		return Standing{}, err
 	}
-	row, err := s.ledger.db.Write.Sale.Create().SetTitle(in.Title).SetStock(in.Stock).
+	row, err := s.orderBook.db.Write.Sale.Create().SetTitle(in.Title).SetStock(in.Stock).
 		SetNillablePostID(in.PostID).SetNillableStartsAt(in.StartsAt).SetNillableEndsAt(in.EndsAt).Save(ctx)
 	if ent.IsConstraintError(err) && in.PostID != nil {
 		return Standing{}, post.NotFound(*in.PostID)
@@ -80,7 +80,7 @@ func (s *Service) Create(ctx context.Context, in Input) (Standing, error) {
 
 // Close ends a sale now, unless it has ended. Items that are reserved are still sold.
 func (s *Service) Close(ctx context.Context, id int64) (Standing, error) {
-	if err := s.ledger.end(ctx, id, storedTime(s.clock.Now())); err != nil {
+	if err := s.orderBook.end(ctx, id, storedTime(s.clock.Now())); err != nil {
 		return Standing{}, err
 	}
 	if s.mirror != nil {

@@ -249,7 +249,7 @@ func TestAnyOrderOfStepsAndFaultsSellsExactlyTheStock(t *testing.T) {
 					reserved := s.reserveOnly(reader)
 					delayed = append(delayed, func() {
 						p := s.placeOnly(reserved)
-						delayed = append(delayed, func() { require.NoError(t, s.settle(t.Context(), reserved, p)) })
+						delayed = append(delayed, func() { require.NoError(t, s.tellRedis(t.Context(), reserved, p)) })
 					})
 				case 4, 5, 6, 7:
 					delayed[random.IntN(len(delayed))]()

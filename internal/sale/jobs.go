@@ -27,7 +27,7 @@ func (s *Service) consume(ctx context.Context, id int64) error {
 	// A server that is cut off from SQL must leave the entries to those that are not.
 	pingCtx, cancel := context.WithTimeout(ctx, confirmWithin)
 	defer cancel()
-	if err := s.ledger.db.Ping(pingCtx); err != nil {
+	if err := s.orderBook.db.Ping(pingCtx); err != nil {
 		return err
 	}
 	for {
@@ -36,7 +36,7 @@ func (s *Service) consume(ctx context.Context, id int64) error {
 			s.discard(ctx, id, discarded, "its entry in the stream stands for no reservation")
 		}
 		if err == nil && len(reservations) > 0 {
-			_, err = s.orderLanes.doWithin(ctx, sqlPatience, id, reservations...)
+			_, err = s.orderCalls.doWithin(ctx, sqlPatience, id, reservations...)
 		}
 		if err != nil || len(reservations)+discarded < batchSize {
 			return err
@@ -69,7 +69,7 @@ func (s *Service) check(ctx context.Context, row *ent.Sale) error {
 	if !over {
 		return nil
 	}
-	return s.ledger.db.Write.Sale.Update().Where(entsale.ID(row.ID)).SetSettled(true).Exec(ctx)
+	return s.orderBook.db.Write.Sale.Update().Where(entsale.ID(row.ID)).SetSettled(true).Exec(ctx)
 }
 
 func inSale(id int64, err error) error {

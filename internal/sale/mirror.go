@@ -14,7 +14,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/viewrank/viewrank/internal/problem"
-	"github.com/viewrank/viewrank/internal/redisconn"
+	"github.com/viewrank/viewrank/internal/storage/redisconn"
 )
 
 const (

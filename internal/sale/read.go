@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/viewrank/viewrank/ent/saleorder"
-	"github.com/viewrank/viewrank/internal/page"
+	"github.com/viewrank/viewrank/internal/paging"
 )
 
 const (
@@ -23,15 +23,15 @@ const (
 func (s *Service) Get(ctx context.Context, id int64, subject string) (Standing, error) {
 	look := Order{Subject: subject}
 	if s.mirror == nil {
-		return s.lookLanes.do(ctx, id, look)
+		return s.lookCalls.do(ctx, id, look)
 	}
-	standing, err := s.redisLanes.do(ctx, id, look)
+	standing, err := s.redisCalls.do(ctx, id, look)
 	if errors.Is(err, errRedis) || errors.Is(err, errLoading) || errors.Is(err, errSettled) {
-		return s.lookLanes.do(ctx, id, look)
+		return s.lookCalls.do(ctx, id, look)
 	}
 	// Redis may have missed the commit that this reader was told of.
 	if order := standing.MyOrder; order != nil && !order.Confirmed {
-		if stored, err := s.lookLanes.doWithin(ctx, recheckWithin, id, look); err == nil && stored.MyOrder != nil {
+		if stored, err := s.lookCalls.doWithin(ctx, recheckWithin, id, look); err == nil && stored.MyOrder != nil {
 			standing.MyOrder = stored.MyOrder
 		}
 	}
@@ -95,7 +95,7 @@ func (s *Service) addStoredOrders(ctx context.Context, sales []Standing, subject
 	for i, sale := range sales {
 		ids[i] = sale.ID
 	}
-	rows, err := s.ledger.db.Read.SaleOrder.Query().Where(saleorder.SaleIDIn(ids...), saleorder.Subject(subject)).All(ctx)
+	rows, err := s.orderBook.db.Read.SaleOrder.Query().Where(saleorder.SaleIDIn(ids...), saleorder.Subject(subject)).All(ctx)
 	for _, row := range rows {
 		sales[slices.Index(ids, row.SaleID)].MyOrder = orderOf(row)
 	}
@@ -111,20 +111,20 @@ type Page struct {
 
 // Orders returns up to first orders after the cursor, in the order in which they were confirmed.
 func (s *Service) Orders(ctx context.Context, id int64, first int, after *string) (Page, error) {
-	if err := page.CheckSize("first", first); err != nil {
+	if err := paging.CheckSize("first", first); err != nil {
 		return Page{}, err
 	}
 	var start int64
 	if after != nil {
-		if err := page.ReadCursor(*after, &start); err != nil {
+		if err := paging.ReadCursor(*after, &start); err != nil {
 			return Page{}, err
 		}
 	}
-	orders, err := s.ledger.orders(ctx, id, int(start), first+1)
+	orders, err := s.orderBook.orders(ctx, id, int(start), first+1)
 	if err != nil {
 		return Page{}, err
 	}
-	row, err := s.ledger.sale(ctx, id)
+	row, err := s.orderBook.sale(ctx, id)
 	if err != nil {
 		return Page{}, err
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
 
-	"github.com/viewrank/viewrank/internal/database"
+	"github.com/viewrank/viewrank/internal/storage/database"
 )
 
 // rig is one sale, on stores that several servers share.
@@ -104,7 +104,7 @@ func (r *rig) snapshotRedis() func() {
 
 // buyers returns the subjects of the orders in SQL.
 func (r *rig) buyers() (subjects []string) {
-	orders, err := ledger{r.db}.orders(r.Context(), r.id, 0, MaxStock)
+	orders, err := orderBook{r.db}.orders(r.Context(), r.id, 0, MaxStock)
 	require.NoError(r, err)
 	for _, order := range orders {
 		subjects = append(subjects, order.Subject)
@@ -153,19 +153,19 @@ func (s *server) reserveOnly(subjects ...string) (reservations []Order) {
 
 // placeOnly is the second step, of which Redis is not told.
 func (s *server) placeOnly(claims []Order) placement {
-	p, err := s.ledger.place(s.rig.Context(), s.rig.id, claims)
+	p, err := s.orderBook.place(s.rig.Context(), s.rig.id, claims)
 	require.NoError(s.rig, err)
 	return p
 }
 
 // cutSQL makes every call to SQL fail, until restore.
 func (s *server) cutSQL() (restore func()) {
-	s.ledger.db = s.rig.openDB()
-	require.NoError(s.rig, s.ledger.db.Close())
-	s.lookLanes.call = s.ledger.look
+	s.orderBook.db = s.rig.openDB()
+	require.NoError(s.rig, s.orderBook.db.Close())
+	s.lookCalls.call = s.orderBook.look
 	return func() {
-		s.ledger.db = s.rig.db
-		s.lookLanes.call = s.ledger.look
+		s.orderBook.db = s.rig.db
+		s.lookCalls.call = s.orderBook.look
 	}
 }
 

@@ -18,7 +18,7 @@ package sale
 import (
 	"time"
 
-	"github.com/viewrank/viewrank/internal/page"
+	"github.com/viewrank/viewrank/internal/paging"
 	"github.com/viewrank/viewrank/internal/problem"
 )
 
@@ -52,7 +52,7 @@ type Order struct {
 }
 
 // Cursor returns the value of "after" that continues the list behind this order.
-func (o *Order) Cursor() string { return page.Cursor(int64(o.place)) }
+func (o *Order) Cursor() string { return paging.Cursor(int64(o.place)) }
 
 // Standing is a sale as one caller sees it.
 type Standing struct {

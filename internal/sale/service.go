@@ -10,8 +10,8 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/viewrank/viewrank/ent"
-	"github.com/viewrank/viewrank/internal/batch"
-	"github.com/viewrank/viewrank/internal/database"
+	"github.com/viewrank/viewrank/internal/storage/database"
+	"github.com/viewrank/viewrank/scheduler/batch"
 )
 
 const (
@@ -33,31 +33,31 @@ type Config struct {
 
 // Service makes, reads and sells sales. Run Consume and Check as jobs.
 type Service struct {
-	ledger  ledger
-	mirror  *mirror // nil on SQL alone
-	clock   clockwork.Clock
-	log     *slog.Logger
-	backlog *backlog
-	metrics metrics
+	orderBook orderBook
+	mirror    *mirror // nil on SQL alone
+	clock     clockwork.Clock
+	log       *slog.Logger
+	backlog   *backlog
+	metrics   metrics
 
-	redisLanes, lookLanes, orderLanes *lanes
+	redisCalls, lookCalls, orderCalls *batcher
 	lists                             *batch.Group[struct{}, []*ent.Sale]
 }
 
 // NewService returns a Service. It does nothing in the background.
 func NewService(config Config) *Service {
-	s := &Service{ledger: ledger{config.DB}, clock: config.Clock, log: config.Log, backlog: &backlog{entries: map[int64]int{}}}
+	s := &Service{orderBook: orderBook{config.DB}, clock: config.Clock, log: config.Log, backlog: &backlog{entries: map[int64]int{}}}
 	s.metrics = newMetrics(config.Metrics, s.backlog)
 	if config.Redis != nil {
 		s.mirror = newMirror(config.Redis, config.Prefix, s.backlog)
 	}
-	s.redisLanes = newLanes(loadPatience, s.askRedis)
-	s.lookLanes = newLanes(sqlPatience, s.ledger.look)
-	s.orderLanes = newLanes(sqlPatience, s.store)
+	s.redisCalls = newBatcher(loadPatience, s.askRedis)
+	s.lookCalls = newBatcher(sqlPatience, s.orderBook.look)
+	s.orderCalls = newBatcher(sqlPatience, s.store)
 	s.lists = batch.New(0, func(ctx context.Context, _ []struct{}) ([]*ent.Sale, error) {
 		ctx, cancel := context.WithTimeout(ctx, sqlPatience)
 		defer cancel()
-		return s.ledger.unsettled(ctx)
+		return s.orderBook.unsettled(ctx)
 	})
 	return s
 }

@@ -4,20 +4,17 @@ import (
 	"context"
 	"time"
 
-	"entgo.io/ent/dialect"
-	entsql "entgo.io/ent/dialect/sql"
-
 	"github.com/viewrank/viewrank/ent"
 	entsale "github.com/viewrank/viewrank/ent/sale"
 	"github.com/viewrank/viewrank/ent/saleorder"
-	"github.com/viewrank/viewrank/internal/database"
+	"github.com/viewrank/viewrank/internal/storage/database"
 )
 
 // attempts is how often a call is sent to a store whose replies get lost.
 const attempts = 3
 
-// ledger is the sales and orders in SQL.
-type ledger struct{ db *database.DB }
+// orderBook is the sales and orders in SQL.
+type orderBook struct{ db *database.DB }
 
 func saleOf(row *ent.Sale) *Sale {
 	return &Sale{row.ID, row.Title, row.PostID, row.Stock, row.StartsAt, row.EndsAt, row.Closed}
@@ -29,8 +26,8 @@ func orderOf(row *ent.SaleOrder) *Order {
 	return &Order{Subject: row.Subject, ClaimedAt: row.ClaimedAt, Confirmed: true, ticket: row.Ticket, place: row.Place}
 }
 
-func (l ledger) sale(ctx context.Context, id int64) (*ent.Sale, error) {
-	row, err := l.db.Read.Sale.Get(ctx, id)
+func (b orderBook) sale(ctx context.Context, id int64) (*ent.Sale, error) {
+	row, err := b.db.Read.Sale.Get(ctx, id)
 	if ent.IsNotFound(err) {
 		return nil, notFound(id)
 	}
@@ -38,11 +35,9 @@ func (l ledger) sale(ctx context.Context, id int64) (*ent.Sale, error) {
 }
 
 // lock reads a sale, and keeps other writers from it until the transaction ends.
-func (l ledger) lock(ctx context.Context, tx *ent.Client, id int64) (*ent.Sale, error) {
+func (b orderBook) lock(ctx context.Context, tx *ent.Client, id int64) (*ent.Sale, error) {
 	query := tx.Sale.Query().Where(entsale.ID(id))
-	if l.db.Dialect == dialect.MySQL { // a transaction on SQLite locks everything
-		query.Modify(func(s *entsql.Selector) { s.ForUpdate() })
-	}
+	query.Modify(b.db.ForUpdate)
 	row, err := query.Only(ctx)
 	if ent.IsNotFound(err) {
 		return nil, notFound(id)
@@ -51,13 +46,13 @@ func (l ledger) lock(ctx context.Context, tx *ent.Client, id int64) (*ent.Sale, 
 }
 
 // unsettled returns, oldest first, the sales that have not ended or have only just.
-func (l ledger) unsettled(ctx context.Context) ([]*ent.Sale, error) {
-	return l.db.Read.Sale.Query().Where(entsale.Settled(false)).Order(entsale.ByID()).All(ctx)
+func (b orderBook) unsettled(ctx context.Context) ([]*ent.Sale, error) {
+	return b.db.Read.Sale.Query().Where(entsale.Settled(false)).Order(entsale.ByID()).All(ctx)
 }
 
 // orders returns a sale's first orders behind a place.
-func (l ledger) orders(ctx context.Context, id int64, after, limit int) ([]*Order, error) {
-	rows, err := l.db.Read.SaleOrder.Query().
+func (b orderBook) orders(ctx context.Context, id int64, after, limit int) ([]*Order, error) {
+	rows, err := b.db.Read.SaleOrder.Query().
 		Where(saleorder.SaleID(id), saleorder.PlaceGT(after)).Order(saleorder.ByPlace()).Limit(limit).All(ctx)
 	orders := make([]*Order, len(rows))
 	for i, row := range rows {
@@ -87,12 +82,12 @@ func ordersBySubject(ctx context.Context, client *ent.Client, id int64, requests
 
 // look reads a sale and its readers' orders, and locks nothing. The orders are read last,
 // so that the reader who took the last item is never told that it is sold out.
-func (l ledger) look(ctx context.Context, id int64, requests []Order) (state, error) {
-	row, err := l.sale(ctx, id)
+func (b orderBook) look(ctx context.Context, id int64, requests []Order) (state, error) {
+	row, err := b.sale(ctx, id)
 	if err != nil {
 		return state{}, err
 	}
-	orders, err := ordersBySubject(ctx, l.db.Read, id, requests)
+	orders, err := ordersBySubject(ctx, b.db.Read, id, requests)
 	held := make([]*Order, len(requests))
 	for i, r := range requests {
 		held[i] = orders[r.Subject]
@@ -107,10 +102,10 @@ type placement struct {
 }
 
 // place makes an order of each claim that may have one.
-func (l ledger) place(ctx context.Context, id int64, claims []Order) (p placement, err error) {
+func (b orderBook) place(ctx context.Context, id int64, claims []Order) (p placement, err error) {
 	for range attempts {
-		err = l.db.Update(ctx, func(tx *ent.Client) (err error) {
-			p, err = l.placeIn(ctx, tx, id, claims)
+		err = b.db.Update(ctx, func(tx *ent.Client) (err error) {
+			p, err = b.placeIn(ctx, tx, id, claims)
 			return err
 		})
 		if !database.Unreachable(err) {
@@ -120,8 +115,8 @@ func (l ledger) place(ctx context.Context, id int64, claims []Order) (p placemen
 	return p, err
 }
 
-func (l ledger) placeIn(ctx context.Context, tx *ent.Client, id int64, claims []Order) (placement, error) {
-	row, err := l.lock(ctx, tx, id)
+func (b orderBook) placeIn(ctx context.Context, tx *ent.Client, id int64, claims []Order) (placement, error) {
+	row, err := b.lock(ctx, tx, id)
 	if err != nil {
 		return placement{}, err
 	}
@@ -151,9 +146,9 @@ func (l ledger) placeIn(ctx context.Context, tx *ent.Client, id int64, claims []
 }
 
 // end closes a sale, unless it is over already.
-func (l ledger) end(ctx context.Context, id int64, now time.Time) error {
-	return l.db.Update(ctx, func(tx *ent.Client) error {
-		row, err := l.lock(ctx, tx, id)
+func (b orderBook) end(ctx context.Context, id int64, now time.Time) error {
+	return b.db.Update(ctx, func(tx *ent.Client) error {
+		row, err := b.lock(ctx, tx, id)
 		if err != nil || saleOf(row).over(now) {
 			return err
 		}

@@ -32,7 +32,7 @@ func (s *Service) syncPart(ctx context.Context, id int64) (done bool, err error)
 		return false, err
 	}
 	mirrored := seen.sale != nil
-	row, err := s.ledger.sale(ctx, id)
+	row, err := s.orderBook.sale(ctx, id)
 	switch {
 	case err != nil:
 		return false, err
@@ -45,7 +45,7 @@ func (s *Service) syncPart(ctx context.Context, id int64) (done bool, err error)
 	n := news{sale: saleOf(row), sold: row.Sold, from: seen.sold, to: min(row.Sold, seen.sold+loadSize)}
 	if n.to > 0 {
 		// The mirror's last order is sent too, to verify that both have the same history.
-		if n.orders, err = s.ledger.orders(ctx, id, n.from-1, n.to-n.from+1); err != nil {
+		if n.orders, err = s.orderBook.orders(ctx, id, n.from-1, n.to-n.from+1); err != nil {
 			return false, err
 		}
 		n.orders = slices.DeleteFunc(n.orders, func(o *Order) bool { return o.place > n.to })
@@ -70,8 +70,8 @@ func (s *Service) askRedis(ctx context.Context, id int64, requests []Order) (sta
 	return state{}, errLoading
 }
 
-// settle tells Redis what SQL made of reservations.
-func (s *Service) settle(ctx context.Context, reservations []Order, p placement) error {
+// tellRedis tells Redis what SQL made of reservations.
+func (s *Service) tellRedis(ctx context.Context, reservations []Order, p placement) error {
 	n := news{sale: p.sale, sold: p.to, from: p.from, to: p.to}
 	listed := make(map[*Order]bool, len(p.held))
 	for i, order := range p.held {

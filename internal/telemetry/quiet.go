@@ -18,6 +18,9 @@ const (
 // the minute's end says how many more it dropped. Records are the same if their
 // level and message are, whatever their attributes.
 func QuietHandler(next slog.Handler, clock clockwork.Clock) slog.Handler {
+	if _, quiet := next.(quietHandler); quiet {
+		return next
+	}
 	return quietHandler{next, &repeats{report: next, clock: clock, seen: map[logKind]int{}}}
 }
 

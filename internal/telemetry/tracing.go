@@ -25,7 +25,7 @@ import (
 
 // Tracing adds spans to the parts that it is given. The zero value is off, and leaves them as they are.
 type Tracing struct {
-	provider *sdktrace.TracerProvider
+	provider trace.TracerProvider
 	tracer   trace.Tracer
 }
 
@@ -50,9 +50,19 @@ func Setup(ctx context.Context, version string, log *slog.Logger) (*Tracing, err
 		return nil, fmt.Errorf("start the OTLP exporter: %w", err)
 	}
 	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) { log.Warn("tracing failed", "error", err) }))
-	provider := sdktrace.NewTracerProvider(sdktrace.WithBatcher(exporter), sdktrace.WithResource(service))
-	return &Tracing{provider: provider, tracer: provider.Tracer("github.com/viewrank/viewrank")}, nil
+	return New(sdktrace.NewTracerProvider(sdktrace.WithBatcher(exporter), sdktrace.WithResource(service))), nil
 }
+
+// New returns the Tracing that gives its spans to provider. It is off for nil.
+func New(provider trace.TracerProvider) *Tracing {
+	if provider == nil {
+		return &Tracing{}
+	}
+	return &Tracing{provider: provider, tracer: provider.Tracer("github.com/viewrank/viewrank")}
+}
+
+// Provider returns where spans go, or nil.
+func (t *Tracing) Provider() trace.TracerProvider { return t.provider }
 
 func wanted() (bool, error) {
 	exporter := os.Getenv("OTEL_TRACES_EXPORTER")
@@ -93,8 +103,8 @@ func (t *Tracing) Job(name string, run func(context.Context) error) func(context
 
 // Shutdown exports the spans that are still waiting.
 func (t *Tracing) Shutdown(ctx context.Context) error {
-	if !t.Enabled() {
-		return nil
+	if exporting, ok := t.provider.(*sdktrace.TracerProvider); ok {
+		return exporting.Shutdown(ctx)
 	}
-	return t.provider.Shutdown(ctx)
+	return nil
 }

@@ -5,7 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 
-	"github.com/viewrank/viewrank/internal/viewcap"
+	"github.com/viewrank/viewrank/internal/access/viewcap"
 	"github.com/viewrank/viewrank/ranking"
 )
 
@@ -13,16 +13,16 @@ import (
 //
 // Nearly always that is one round. A view that finds its address's share full tries again in
 // the next, since the post's day may allow more, or the views before it may be duplicates.
-func (s *Service) count(ctx context.Context, visits []visit, results []Result, catalog int64) error {
+func (s *Service) count(ctx context.Context, visits []visit, results []Result, version int64) error {
 	waiting := withStatus(results, Counted)
 	var dayViews map[int64]int64
 	for stored := false; len(waiting) > 0; {
 		r := s.seat(visits, results, waiting, dayViews)
-		err := s.store(ctx, visits, results, r, catalog)
+		err := s.store(ctx, visits, results, r, version)
 		switch {
 		case err != nil:
 		case len(r.seated) > 0:
-			stored, catalog, waiting = true, ranking.AnyCatalog, r.left
+			stored, version, waiting = true, ranking.AnyCatalog, r.left
 		case r.wait != nil:
 			select {
 			case <-r.wait:
@@ -68,12 +68,12 @@ func (s *Service) seat(visits []visit, results []Result, waiting []int, dayViews
 	return r
 }
 
-func (s *Service) store(ctx context.Context, visits []visit, results []Result, r round, catalog int64) error {
+func (s *Service) store(ctx context.Context, visits []visit, results []Result, r round, version int64) error {
 	counted := make([]ranking.Visit, len(r.seated))
 	for n, i := range r.seated {
 		counted[n] = ranking.Visit{Post: results[i].PostID, Hash: s.hash(results[i].PostID, visits[i])}
 	}
-	outcomes, err := s.counter.Record(ctx, catalog, counted)
+	outcomes, err := s.counter.Record(ctx, version, counted)
 	for n, i := range r.seated {
 		r.seats[n].Leave(err == nil && outcomes[n].Verdict != ranking.Duplicate)
 		if err == nil {

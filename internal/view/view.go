@@ -12,12 +12,13 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"github.com/viewrank/viewrank/internal/access"
-	"github.com/viewrank/viewrank/internal/auth"
-	"github.com/viewrank/viewrank/internal/bot"
+	"github.com/viewrank/viewrank/internal/access/auth"
+	"github.com/viewrank/viewrank/internal/access/bot"
+	"github.com/viewrank/viewrank/internal/access/viewcap"
 	"github.com/viewrank/viewrank/internal/post"
 	"github.com/viewrank/viewrank/internal/problem"
-	"github.com/viewrank/viewrank/internal/viewcap"
 	"github.com/viewrank/viewrank/ranking"
+	"github.com/viewrank/viewrank/server/config"
 )
 
 // Limits of one request.
@@ -41,13 +42,13 @@ type Service struct {
 	posts   *post.Service
 	counter *ranking.Service
 	bots    *bot.Filter
-	shares  *viewcap.Guard
+	shares  *viewcap.Shares
 	secret  []byte
 	totals  map[Status]prometheus.Counter
 }
 
 // NewService returns a Service that keys its hashes of readers with secret.
-func NewService(posts *post.Service, counter *ranking.Service, addressCap viewcap.Cap, secret []byte, metrics prometheus.Registerer) *Service {
+func NewService(posts *post.Service, counter *ranking.Service, addressCap config.AddressCap, secret []byte, metrics prometheus.Registerer) *Service {
 	totals := promauto.With(metrics).NewCounterVec(
 		prometheus.CounterOpts{Name: "viewrank_views_total", Help: "Views answered, by status."}, []string{"status"})
 	s := &Service{posts: posts, counter: counter, bots: bot.New(), shares: viewcap.New(addressCap), secret: secret, totals: map[Status]prometheus.Counter{}}
@@ -108,11 +109,11 @@ func (s *Service) RecordAll(ctx context.Context, requests []Request) ([]Result, 
 }
 
 // Find returns the id of the post that a checked request names, or 0 for an unknown slug.
-func (r Request) Find(directory *post.Directory) int64 {
+func (r Request) Find(catalog *post.Catalog) int64 {
 	if r.PostID != nil {
 		return *r.PostID
 	}
-	return directory.BySlug(*r.Slug)
+	return catalog.BySlug(*r.Slug)
 }
 
 // Check refuses a request that names no post or two, or is past a limit.
@@ -128,17 +129,17 @@ func (r Request) Check() error {
 
 func (s *Service) record(ctx context.Context, visits []visit) ([]Result, error) {
 	s.posts.PublishDue(ctx)
-	directory := s.posts.Directory()
-	catalog := directory.Version()
+	catalog := s.posts.Catalog()
+	version := catalog.Version()
 	results := make([]Result, len(visits))
-	// The store checks the directory's version for the views that it counts. For the others it must be asked first.
+	// The store checks the catalog's version for the views that it counts. For the others it must be asked first.
 	if !s.resolve(visits, results) {
-		if err := s.readCounts(ctx, visits, results, catalog); err != nil {
+		if err := s.readCounts(ctx, visits, results, version); err != nil {
 			return nil, err
 		}
-		catalog = ranking.AnyCatalog
+		version = ranking.AnyCatalog
 	}
-	err := s.count(ctx, visits, results, catalog)
+	err := s.count(ctx, visits, results, version)
 	if stale, ok := errors.AsType[*ranking.StaleError](err); ok {
 		if err = s.posts.CatchUp(ctx, stale.Version); err == nil {
 			s.resolve(visits, results)
@@ -158,10 +159,10 @@ func (s *Service) record(ctx context.Context, visits []visit) ([]Result, error) 
 
 // resolve finds each visit's post, and reports whether all of them are to be counted.
 func (s *Service) resolve(visits []visit, results []Result) bool {
-	directory, all := s.posts.Directory(), true
+	catalog, all := s.posts.Catalog(), true
 	for i, v := range visits {
-		switch id := v.Find(directory); {
-		case !directory.Published(id):
+		switch id := v.Find(catalog); {
+		case !catalog.Published(id):
 			results[i], all = Result{Status: UnknownPost}, false
 		case v.bot:
 			results[i], all = Result{Status: Bot, PostID: id}, false
@@ -172,10 +173,10 @@ func (s *Service) resolve(visits []visit, results []Result) bool {
 	return all
 }
 
-// readCounts gives bots their counts, and resolves again if the directory was behind.
-func (s *Service) readCounts(ctx context.Context, visits []visit, results []Result, catalog int64) error {
+// readCounts gives bots their counts, and resolves again if the catalog was behind.
+func (s *Service) readCounts(ctx context.Context, visits []visit, results []Result, version int64) error {
 	latest, err := s.fillCounts(ctx, results, withStatus(results, Bot))
-	if err != nil || latest <= catalog {
+	if err != nil || latest <= version {
 		return err
 	}
 	if err := s.posts.CatchUp(ctx, latest); err != nil {
@@ -194,21 +195,21 @@ func (s *Service) readLateCounts(ctx context.Context, results []Result) {
 		return
 	}
 	if latest, err := s.fillCounts(ctx, results, places); err == nil {
-		_ = s.posts.Directory().CatchUp(ctx, latest)
+		_ = s.posts.Catalog().CatchUp(ctx, latest)
 	}
 	for _, i := range places {
-		if results[i].Status == Capped && !s.posts.Directory().Published(results[i].PostID) {
+		if results[i].Status == Capped && !s.posts.Catalog().Published(results[i].PostID) {
 			results[i] = Result{Status: UnknownPost}
 		}
 	}
 }
 
-func (s *Service) fillCounts(ctx context.Context, results []Result, places []int) (catalog int64, err error) {
-	counts, catalog, err := s.counter.Counts(ctx, postsAt(results, places))
+func (s *Service) fillCounts(ctx context.Context, results []Result, places []int) (version int64, err error) {
+	counts, err := s.counter.Counts(ctx, postsAt(results, places))
 	for n, i := range places {
 		if results[i].CountErr = err; err == nil {
-			results[i].Count = counts[n]
+			results[i].Count = counts.Views[n]
 		}
 	}
-	return catalog, err
+	return counts.Catalog, err
 }

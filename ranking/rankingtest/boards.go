@@ -24,16 +24,21 @@ func day(t *testing.T, text string) ranking.Day {
 	return d
 }
 
-// history returns post 1's views per day, which must also be the whole site's.
-func history(t *testing.T, server *Server, from, to string) []int64 {
-	server.Settle()
+// history returns post 1's views on each day's board, which must also be its history and the whole site's.
+func history(t *testing.T, server *Server, from, to string) (views []int64) {
+	server.FlushAndAudit()
 	span := ranking.Span{From: day(t, from), To: day(t, to)}
-	ofPost, err := server.History(t.Context(), []int64{1}, span)
-	require.NoError(t, err)
-	ofSite, err := server.SiteHistory(t.Context(), span)
-	require.NoError(t, err)
-	require.Equal(t, ofPost[0], ofSite)
-	return ofSite
+	for day := span.From; day <= span.To; day++ {
+		views = append(views, placeOf(server.Page(server.Ask(ranking.Daily, day, ranking.Filter{}), 0, 1), 1).Views)
+	}
+	if server.Historian != nil {
+		ofPost, err := server.History(t.Context(), []int64{1}, span)
+		require.NoError(t, err)
+		ofSite, err := server.SiteHistory(t.Context(), span)
+		require.NoError(t, err)
+		require.Equal(t, [][]int64{views, views}, append(ofPost, ofSite))
+	}
+	return views
 }
 
 func cutsDaysInZone(t *testing.T, open opener) {
@@ -42,7 +47,7 @@ func cutsDaysInZone(t *testing.T, open opener) {
 	assert.Equal(t, "2025-11-16", server.Today().String())
 	assert.Equal(t, Ranked(1, 1), server.Board(ranking.Daily))
 	assert.Equal(t, []int64{0, 1}, history(t, server, "2025-11-15", "2025-11-16"))
-	assert.Empty(t, server.Page(server.Ask(ranking.Daily, day(t, "2025-11-15"), 0), 0, 10))
+	assert.Empty(t, server.Page(server.Ask(ranking.Daily, day(t, "2025-11-15"), ranking.Filter{}), 0, 10))
 }
 
 func keepsLongDay(t *testing.T, open opener) {
@@ -61,7 +66,7 @@ func cutsISOWeeks(t *testing.T, open opener) {
 	site.Clock.Advance(site.Clock.Until(instant(t, "2027-01-01T12:00:00Z")))
 	server.View(2)
 	assert.Equal(t, "2026-W53", ranking.BoardOf(ranking.Weekly, server.Today()).String())
-	server.Settle()
+	server.FlushAndAudit()
 	for _, c := range []struct {
 		period ranking.Period
 		day    string
@@ -75,7 +80,7 @@ func cutsISOWeeks(t *testing.T, open opener) {
 		{ranking.Yearly, "2026-12-31", nil},
 		{ranking.Yearly, "2027-12-31", Ranked(2, 1)},
 	} {
-		assert.Equal(t, c.want, server.Page(server.Ask(c.period, day(t, c.day), 0), 0, 10), "%+v", c)
+		assert.Equal(t, c.want, server.Page(server.Ask(c.period, day(t, c.day), ranking.Filter{}), 0, 10), "%+v", c)
 	}
 }
 
@@ -96,9 +101,9 @@ func hidesPosts(t *testing.T, open opener) {
 	for post := range 6 {
 		server.View(slices.Repeat([]int64{int64(post + 1)}, 6-post)...)
 	}
-	server.Settle()
+	server.FlushAndAudit()
 	for _, period := range []ranking.Period{ranking.Daily, ranking.AllTime, ranking.Last7Days} {
-		question := server.Ask(period, server.Today(), 0)
+		question := server.Ask(period, server.Today(), ranking.Filter{})
 		site.Catalog.Hide(2)
 		assert.Equal(t, Ranked(1, 6, 3, 4, 4, 3, 5, 2, 6, 1), server.Page(question, 0, 5))
 		site.Catalog.Hide()
@@ -109,14 +114,14 @@ func hidesPosts(t *testing.T, open opener) {
 func breaksTies(t *testing.T, open opener) {
 	_, server := open(Options{Posts: 25})
 	server.View(IDs(25)...)
-	server.Settle()
+	server.FlushAndAudit()
 	var want []ranking.Entry
 	for post := int64(25); post > 0; post-- {
 		want = append(want, ranking.Entry{Post: post, Views: 1, Rank: len(want) + 1})
 	}
 	today := server.Today()
 	for _, question := range []ranking.Question{
-		server.Ask(ranking.Daily, today, 0), server.Ask(ranking.Last7Days, today, 0), ranking.Between(ranking.Span{From: today, To: today}, 0),
+		server.Ask(ranking.Daily, today, ranking.Filter{}), server.Ask(ranking.Last7Days, today, ranking.Filter{}), ranking.Between(ranking.Span{From: today, To: today}, ranking.Filter{}),
 	} {
 		assert.Equal(t, want, slices.Concat(server.Page(question, 0, 10), server.Page(question, 10, 10), server.Page(question, 20, 10)))
 		places, err := server.Places(t.Context(), question, IDs(25))
@@ -130,11 +135,11 @@ func decaysTrends(t *testing.T, open opener) {
 	site, server := open(Options{Posts: 3})
 	site.Add(ranking.Amount{Post: 3, Day: server.Today() - 30, Views: 1_000_000})
 	server.View(slices.Repeat([]int64{1}, 8)...)
-	server.Settle()
+	server.FlushAndAudit()
 	site.Clock.Advance(2 * HalfLife)
 	server.View(2, 2, 2, 2, 1)
-	server.Settle()
-	trends, err := server.Trending(t.Context(), 0, 10)
+	server.FlushAndAudit()
+	trends, err := site.Store.(ranking.Trender).Trending(t.Context(), site.Clock.Now(), ranking.Filter{}, 10)
 	require.NoError(t, err)
 	require.Len(t, trends, 2)
 	assert.Equal(t, []int64{2, 1}, []int64{trends[0].Post, trends[1].Post})
@@ -170,7 +175,7 @@ func matchesBruteForce(t *testing.T, open opener) {
 		amounts[i] = ranking.Amount{Post: 1 + random.Int64N(posts), Day: today - ranking.Day(random.Int32N(1<<random.IntN(10))), Views: 1 + random.Int64N(4)}
 	}
 	site.Add(amounts...)
-	server.Settle()
+	server.FlushAndAudit()
 
 	for round := range 30 {
 		var hidden []int64
@@ -179,9 +184,9 @@ func matchesBruteForce(t *testing.T, open opener) {
 		}
 		site.Catalog.Hide(slices.Compact(slices.Sorted(slices.Values(hidden)))...)
 		from := today - ranking.Day(random.Int32N(500))
-		question := ranking.Between(ranking.Span{From: from, To: from + ranking.Day(random.Int32N(500))}, 0)
+		question := ranking.Between(ranking.Span{From: from, To: from + ranking.Day(random.Int32N(500))}, ranking.Filter{})
 		if round < 21 {
-			question = server.Ask(ranking.Period(round%7), today-ranking.Day(round/7*20), 0) //nolint:gosec // Small.
+			question = server.Ask(ranking.Period(round%7), today-ranking.Day(round/7*20), ranking.Filter{}) //nolint:gosec // Small.
 		}
 		want := bruteForce(amounts, question.Span, site.Catalog)
 		for _, offset := range []int{0, random.IntN(100), random.IntN(posts)} {
@@ -214,4 +219,11 @@ func bruteForce(amounts []ranking.Amount, span ranking.Span, catalog *Catalog) [
 		entries[i].Rank = i + 1
 	}
 	return entries
+}
+
+func placeOf(board []ranking.Entry, post int64) ranking.Entry {
+	if at := slices.IndexFunc(board, func(e ranking.Entry) bool { return e.Post == post }); at >= 0 {
+		return board[at]
+	}
+	return ranking.Entry{Post: post}
 }

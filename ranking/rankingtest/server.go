@@ -1,6 +1,7 @@
 package rankingtest
 
 import (
+	"errors"
 	"math/rand/v2"
 	"testing"
 
@@ -12,6 +13,8 @@ import (
 // Server is a service whose shorthands fail the test on an error.
 type Server struct {
 	*ranking.Service
+	ranking.Historian // the Store, or nil if it is none
+
 	tb testing.TB
 }
 
@@ -36,15 +39,15 @@ func (s *Server) Visit(visits ...ranking.Visit) []ranking.Outcome {
 // Count returns the posts' view counts.
 func (s *Server) Count(posts ...int64) []int64 {
 	s.tb.Helper()
-	counts, _, err := s.Counts(s.tb.Context(), posts)
+	counts, err := s.Counts(s.tb.Context(), posts)
 	require.NoError(s.tb, err)
-	return counts
+	return counts.Views
 }
 
 // Board returns up to 100 entries of the current board of a period.
 func (s *Server) Board(period ranking.Period) []ranking.Entry {
 	s.tb.Helper()
-	return s.Page(s.Ask(period, s.Today(), 0), 0, 100)
+	return s.Page(s.Ask(period, s.Today(), ranking.Filter{}), 0, 100)
 }
 
 // Page returns a page of a board, or nil if it is empty.
@@ -55,12 +58,14 @@ func (s *Server) Page(question ranking.Question, offset, limit int) []ranking.En
 	return append([]ranking.Entry(nil), page.Entries...)
 }
 
-// Settle flushes, and requires that every board then agrees with the per-day rows.
-func (s *Server) Settle() {
+// FlushAndAudit flushes. If the Store is an Auditor, every board must then agree with the per-day views.
+func (s *Server) FlushAndAudit() {
 	s.tb.Helper()
 	require.NoError(s.tb, s.Flush(s.tb.Context()))
 	differences, err := s.Audit(s.tb.Context())
-	require.NoError(s.tb, err)
+	if _, unable := errors.AsType[*ranking.UnsupportedError](err); !unable {
+		require.NoError(s.tb, err)
+	}
 	require.Empty(s.tb, differences)
 }
 

@@ -1,9 +1,7 @@
-// Package rankingtest is the one suite that every pair of stores passes.
 package rankingtest
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"slices"
 	"sync"
@@ -11,24 +9,13 @@ import (
 	"time"
 
 	"github.com/jonboulle/clockwork"
-	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
 
-	"github.com/viewrank/viewrank/ent"
-	"github.com/viewrank/viewrank/ent/post"
-	"github.com/viewrank/viewrank/internal/cache"
-	"github.com/viewrank/viewrank/internal/database"
-	"github.com/viewrank/viewrank/internal/redisconn"
 	"github.com/viewrank/viewrank/ranking"
-	"github.com/viewrank/viewrank/ranking/redisstore"
-	"github.com/viewrank/viewrank/ranking/sqlstore"
 )
 
-// Backend names the empty servers of one test.
-type Backend struct {
-	DatabaseURL string // empty for SQLite
-	RedisURL    string // with no parameters; empty for SQL alone
-}
+// Constructor returns an empty Store and the Buffer in front of it, which may be nil.
+type Constructor func(*testing.T, ranking.StoreConfig) (ranking.Store, ranking.Buffer)
 
 // Options are a Site's settings.
 type Options struct {
@@ -44,48 +31,24 @@ const HalfLife = 6 * time.Hour
 // Site is one site's stores, on which any number of services can run.
 type Site struct {
 	Clock   *clockwork.FakeClock
-	DB      *database.DB
-	Store   *sqlstore.Store
-	Redis   redis.UniversalClient // nil on SQL alone, as is Buffer
-	Buffer  ranking.Buffer
+	Store   ranking.Store
+	Buffer  ranking.Buffer // nil where there is none
 	Catalog *Catalog
-	Prefix  string
 
 	tb   testing.TB
 	zone *time.Location
 }
 
-// NewSite opens the stores and makes the posts.
-func NewSite(tb testing.TB, backend Backend, options Options) *Site {
-	tb.Helper()
+// NewSite makes the stores.
+func NewSite(t *testing.T, construct Constructor, options Options) *Site {
+	t.Helper()
 	if options.Start.IsZero() {
 		options.Start = time.Date(2027, time.January, 15, 12, 0, 0, 0, time.UTC)
 	}
 	zone, err := time.LoadLocation(options.Zone)
-	require.NoError(tb, err)
-	db, err := database.Open(tb.Context(), database.Config{URL: backend.DatabaseURL, DataDir: tb.TempDir()})
-	require.NoError(tb, err)
-	tb.Cleanup(func() { require.NoError(tb, db.Close()) })
-	row, err := db.Site(tb.Context(), zone.String())
-	require.NoError(tb, err)
-
-	s := &Site{Clock: clockwork.NewFakeClockAt(options.Start), DB: db, Catalog: &Catalog{}, Prefix: row.Identity, tb: tb, zone: zone}
-	s.Store = sqlstore.New(db, sqlstore.Config{Zone: zone, DedupeWindow: options.Window, HalfLife: HalfLife})
-	if backend.RedisURL != "" {
-		s.Redis, err = redisconn.Open(backend.RedisURL+"?timeout=1m", slog.New(slog.DiscardHandler))
-		require.NoError(tb, err)
-		tb.Cleanup(func() { _ = s.Redis.Close() })
-		s.Buffer = redisstore.New(s.Redis, redisstore.Config{
-			Prefix: s.Prefix, Site: row.Identity, Zone: zone, DedupeWindow: options.Window, Clock: s.Clock,
-		})
-	}
-	for ids := range slices.Chunk(IDs(options.Posts), 1000) {
-		require.NoError(tb, db.Write.Post.MapCreateBulk(ids, func(create *ent.PostCreate, i int) {
-			slug := fmt.Sprint("post-", ids[i])
-			create.SetID(ids[i]).SetSlug(slug).SetSlugKey(slug).SetTitle(slug).SetBody("").
-				SetStatus(post.StatusPUBLISHED).SetCreatedAt(options.Start).SetUpdatedAt(options.Start)
-		}).Exec(tb.Context()))
-	}
+	require.NoError(t, err)
+	s := &Site{Clock: clockwork.NewFakeClockAt(options.Start), Catalog: &Catalog{posts: options.Posts}, tb: t, zone: zone}
+	s.Store, s.Buffer = construct(t, ranking.StoreConfig{Zone: zone, DedupeWindow: options.Window, HalfLife: HalfLife, Catalog: s.Catalog, Clock: s.Clock})
 	return s
 }
 
@@ -98,25 +61,22 @@ func IDs(n int) []int64 {
 	return ids
 }
 
-// Config returns the configuration of a service on the site, which takes no locks.
+// Config returns the configuration of a service on the site, which takes no locks and caches nothing.
 func (s *Site) Config() ranking.Config {
-	log := slog.New(slog.DiscardHandler)
-	return ranking.Config{
-		Store: s.Store, Buffer: s.Buffer, Locker: noLock{}, Catalog: s.Catalog, Cache: cache.Env{Clock: s.Clock, Log: log},
-		Zone: s.zone, FlushInterval: 10 * time.Second, Clock: s.Clock, Log: log,
-	}
+	return ranking.Config{Store: s.Store, Buffer: s.Buffer, Catalog: s.Catalog, Zone: s.zone, Clock: s.Clock, Log: slog.New(slog.DiscardHandler)}
 }
 
 // Serve starts a service that is ready for views.
 func (s *Site) Serve(config ranking.Config) *Server {
 	s.tb.Helper()
-	server := &Server{ranking.New(config), s.tb}
-	s.tb.Cleanup(server.Close)
-	require.NoError(s.tb, server.Prepare(s.tb.Context()))
-	return server
+	service, err := ranking.New(config)
+	require.NoError(s.tb, err)
+	require.NoError(s.tb, service.Prepare(s.tb.Context()))
+	historian, _ := config.Store.(ranking.Historian)
+	return &Server{service, historian, s.tb}
 }
 
-// Stored returns the posts' totals in SQL.
+// Stored returns the posts' totals in the Store.
 func (s *Site) Stored(posts ...int64) []int64 {
 	s.tb.Helper()
 	scores, err := s.Store.Scores(s.tb.Context(), ranking.Totals(), posts)
@@ -124,20 +84,16 @@ func (s *Site) Stored(posts ...int64) []int64 {
 	return scores.Views
 }
 
-// Add stores views straight in SQL.
+// Add stores views straight in the Store.
 func (s *Site) Add(amounts ...ranking.Amount) {
 	s.tb.Helper()
 	require.NoError(s.tb, s.Store.Add(s.tb.Context(), amounts, s.Clock.Now()))
 }
 
-type noLock struct{}
-
-func (noLock) Try(ctx context.Context, _ string, fn func(context.Context) error) (bool, error) {
-	return true, fn(ctx)
-}
-
 // Catalog is a ranking.Catalog in which every post is published until it is hidden.
 type Catalog struct {
+	posts int
+
 	mu     sync.Mutex
 	hidden []int64
 }
@@ -162,5 +118,10 @@ func (c *Catalog) Published(post int64) bool { return !slices.Contains(c.Hidden(
 // Reconcile implements ranking.Catalog.
 func (*Catalog) Reconcile(context.Context, []int64) error { return nil }
 
-// Listing implements ranking.Catalog.
-func (*Catalog) Listing() int64 { return 0 }
+// OddTag is the one tag. It is on each post with an odd id.
+const OddTag = 1
+
+// Matching implements ranking.Catalog.
+func (c *Catalog) Matching(_ context.Context, filter ranking.Filter) ([]int64, error) {
+	return slices.DeleteFunc(IDs(c.posts), func(post int64) bool { return !filter.IsZero() && (filter.Tag != OddTag || post%2 == 0) }), nil
+}

@@ -1,3 +1,12 @@
+// Package rankingtest checks that a store keeps the contracts of package ranking:
+//
+//	func TestStore(t *testing.T) {
+//		rankingtest.Run(t, func(t *testing.T, config ranking.StoreConfig) ranking.Store {
+//			return mystore.New(t.TempDir(), config)
+//		})
+//	}
+//
+// Each optional interface that the store has is checked too, but for Importer.
 package rankingtest
 
 import (
@@ -16,39 +25,49 @@ import (
 // opener starts a site and a server on it.
 type opener func(Options) (*Site, *Server)
 
-// Run runs the suite. It calls backend once per site that it needs.
-func Run(t *testing.T, backend func(*testing.T) Backend) {
+// Run runs the suite on a Store. It calls construct for each empty one that it needs, from parallel tests.
+func Run(t *testing.T, construct func(*testing.T, ranking.StoreConfig) ranking.Store) {
 	t.Helper()
-	for name, test := range map[string]func(*testing.T, opener){
-		"each view gets the count that it made":       countsViews,
-		"concurrent views are each counted once":      countsConcurrently,
-		"a visit counts once per window":              dropsDuplicates,
-		"a window may be a second or a year":          keepsAnyWindow,
-		"visits that are much alike are told apart":   tellsVisitsApart,
-		"a view's count follows imports and days":     countsAfterChanges,
-		"a call that is sent again changes nothing":   repeatsCalls,
-		"views of an older catalog are refused":       refusesStaleViews,
-		"counts pass 32 bits and reach 53":            countsLargeNumbers,
-		"a deleted post takes its views along":        removesPosts,
-		"an audit names a row that was tampered with": auditsRows,
-		"days are cut in the site's zone":             cutsDaysInZone,
-		"a day may have 25 hours":                     keepsLongDay,
-		"weeks and years part at the year's end":      cutsISOWeeks,
-		"a view keeps its day through a late flush":   flushesAfterMidnight,
-		"hidden posts leave no gap":                   hidesPosts,
-		"ties put the higher id first":                breaksTies,
-		"trending halves with time":                   decaysTrends,
-		"a sum finds a post that leads on no day":     sumsPastTheLeaders,
-		"every board equals a sum of the views":       matchesBruteForce,
-		"a post overtakes with its latest views":      overtakes,
-		"a post overtakes from far behind":            overtakesFromAfar,
-		"trending adds folded and pending views":      trendsByBothParts,
-		"views count before they are folded":          readsUnfolded,
-	} {
+	RunBuffered(t, func(t *testing.T, config ranking.StoreConfig) (ranking.Store, ranking.Buffer) {
+		return construct(t, config), nil
+	})
+}
+
+// RunBuffered runs the suite on a Store with a Buffer.
+func RunBuffered(t *testing.T, construct Constructor) {
+	t.Helper()
+	tests := map[string]func(*testing.T, opener){
+		"each view gets the count that it made":     countsViews,
+		"concurrent views are each counted once":    countsConcurrently,
+		"a visit counts once per window":            dropsDuplicates,
+		"a window may be a second or a year":        keepsAnyWindow,
+		"visits that are much alike are told apart": tellsVisitsApart,
+		"a view's count follows imports and days":   countsAfterChanges,
+		"a call that is sent again changes nothing": repeatsCalls,
+		"views of an older catalog are refused":     refusesStaleViews,
+		"counts pass 32 bits and reach 53":          countsLargeNumbers,
+		"a deleted post takes its views along":      removesPosts,
+		"days are cut in the site's zone":           cutsDaysInZone,
+		"a day may have 25 hours":                   keepsLongDay,
+		"weeks and years part at the year's end":    cutsISOWeeks,
+		"a view keeps its day through a late flush": flushesAfterMidnight,
+		"hidden posts leave no gap":                 hidesPosts,
+		"ties put the higher id first":              breaksTies,
+		"a sum finds a post that leads on no day":   sumsPastTheLeaders,
+		"every board equals a sum of the views":     matchesBruteForce,
+		"a post overtakes with its latest views":    overtakes,
+		"a post overtakes from far behind":          overtakesFromAfar,
+		"the store's own answers equal a sum":       readsStore,
+	}
+	if _, ok := NewSite(t, construct, Options{}).Store.(ranking.Trender); ok {
+		tests["trending halves with time"] = decaysTrends
+		tests["trending sums what was added and applied"] = trendsByBothParts
+	}
+	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			test(t, func(options Options) (*Site, *Server) {
-				site := NewSite(t, backend(t), options)
+				site := NewSite(t, construct, options)
 				return site, site.Serve(site.Config())
 			})
 		})
@@ -67,8 +86,8 @@ func countsViews(t *testing.T, open opener) {
 	site, server := open(Options{Posts: 3})
 	assert.Equal(t, []ranking.Outcome{counted(1), counted(1), counted(2), counted(3)}, server.View(1, 2, 1, 1))
 	assert.Equal(t, []int64{3, 1, 0}, server.Count(1, 2, 3))
-	server.Settle()
-	server.Settle()
+	server.FlushAndAudit()
+	server.FlushAndAudit()
 	assert.Equal(t, []int64{3, 1, 0}, site.Stored(1, 2, 3))
 	assert.Equal(t, []ranking.Outcome{counted(4)}, server.View(1))
 	for period := ranking.Daily; period <= ranking.AllTime; period++ {
@@ -85,7 +104,7 @@ func countsAfterChanges(t *testing.T, open opener) {
 	site.Clock.Advance(24 * time.Hour)
 	assert.Equal(t, []ranking.Outcome{counted(103), counted(104)}, server.View(1, 1))
 	assert.Equal(t, []ranking.Outcome{counted(105)}, server.View(1))
-	server.Settle()
+	server.FlushAndAudit()
 	assert.Equal(t, []ranking.Outcome{counted(106), counted(2)}, server.View(1, 2))
 }
 
@@ -102,7 +121,7 @@ func countsConcurrently(t *testing.T, open opener) {
 	views.Wait()
 	slices.Sort(totals)
 	assert.Equal(t, IDs(200), totals)
-	server.Settle()
+	server.FlushAndAudit()
 	assert.Equal(t, []int64{200}, site.Stored(1))
 }
 
@@ -114,7 +133,10 @@ func sinkOf(site *Site) ranking.Sink {
 }
 
 func epochOf(t *testing.T, site *Site) int64 {
-	position, err := site.Store.Position(t.Context())
+	if site.Buffer == nil {
+		return 0
+	}
+	position, err := site.Store.(ranking.Ledger).Position(t.Context())
 	require.NoError(t, err)
 	return position.Epoch
 }
@@ -128,7 +150,7 @@ func repeatsCalls(t *testing.T, open opener) {
 		receipt, err := sink.Apply(t.Context(), first)
 		require.NoError(t, err)
 		assert.Equal(t, ranking.Receipt{Counted: []bool{true, false}, Totals: map[int64]int64{1: 1}}, receipt)
-		server.Settle()
+		server.FlushAndAudit()
 	}
 
 	second := *first
@@ -141,8 +163,7 @@ func repeatsCalls(t *testing.T, open opener) {
 }
 
 func refusesStaleViews(t *testing.T, open opener) {
-	site, server := open(Options{Posts: 1})
-	require.NoError(t, site.DB.Write.Catalog.Update().SetVersion(5).Exec(t.Context()))
+	_, server := open(Options{Posts: 1})
 	require.NoError(t, server.Announce(t.Context(), 5))
 	require.NoError(t, server.Announce(t.Context(), 3))
 
@@ -151,9 +172,9 @@ func refusesStaleViews(t *testing.T, open opener) {
 	outcomes, err := server.Record(t.Context(), 5, []ranking.Visit{{Post: 1}})
 	require.NoError(t, err)
 	assert.Equal(t, []ranking.Outcome{counted(1)}, outcomes)
-	_, catalog, err := server.Counts(t.Context(), nil)
+	counts, err := server.Counts(t.Context(), nil)
 	require.NoError(t, err)
-	assert.EqualValues(t, 5, catalog)
+	assert.EqualValues(t, 5, counts.Catalog)
 }
 
 func staleOf(err error) *ranking.StaleError {
@@ -168,7 +189,7 @@ func countsLargeNumbers(t *testing.T, open opener) {
 	require.NoError(t, server.Prepare(t.Context()))
 	assert.Equal(t, []ranking.Outcome{counted(1 << 31), counted(1<<53 - 1)}, server.View(1, 2))
 	assert.Equal(t, Ranked(2, 1<<53-1, 1, 1<<31), server.Board(ranking.Daily))
-	server.Settle()
+	server.FlushAndAudit()
 	assert.Equal(t, []int64{1 << 31, 1<<53 - 1}, site.Stored(1, 2))
 }
 
@@ -177,29 +198,17 @@ func removesPosts(t *testing.T, open opener) {
 	today := server.Today()
 	site.Add(ranking.Amount{Post: 1, Day: today - 400, Views: 5})
 	server.View(1, 2)
-	server.Settle()
+	server.FlushAndAudit()
 	server.View(1, 2)
-	require.NoError(t, site.DB.Write.Post.DeleteOneID(1).Exec(t.Context()))
 	require.NoError(t, server.Remove(t.Context(), []int64{1}))
-	server.Settle()
+	server.FlushAndAudit()
 
 	assert.Equal(t, []int64{0, 2}, site.Stored(1, 2))
 	assert.Equal(t, Ranked(2, 2), server.Board(ranking.AllTime))
-	rows, err := site.DB.Read.ViewRollup.Query().Count(t.Context())
-	require.NoError(t, err)
-	assert.Equal(t, ranking.Calendar, rows)
-	history, err := server.SiteHistory(t.Context(), ranking.Span{From: today - 400, To: today})
-	require.NoError(t, err)
-	assert.Equal(t, append(make([]int64, 400), 2), history)
-}
-
-func auditsRows(t *testing.T, open opener) {
-	site, server := open(Options{Posts: 2})
-	server.View(1, 2, 2)
-	server.Settle()
-	require.NoError(t, site.DB.Write.ViewCount.UpdateOneID(2).SetViews(9).Exec(t.Context()))
-	differences, err := server.Audit(t.Context())
-	require.NoError(t, err)
-	require.NotEmpty(t, differences)
-	assert.Equal(t, ranking.Difference{Post: 2, Board: ranking.Totals(), Got: 9, Want: 2}, differences[0])
+	assert.Equal(t, Ranked(2, 2), server.Page(ranking.Between(ranking.Span{From: today - 400, To: today}, ranking.Filter{}), 0, 10))
+	if server.Historian != nil {
+		history, err := server.SiteHistory(t.Context(), ranking.Span{From: today - 400, To: today})
+		require.NoError(t, err)
+		assert.Equal(t, append(make([]int64, 400), 2), history)
+	}
 }

@@ -16,7 +16,7 @@ func dropsDuplicates(t *testing.T, open opener) {
 	site.Clock.Advance(29 * time.Minute)
 	assert.Equal(t, []ranking.Outcome{counted(1), duplicate(1), counted(2)}, server.Visit(reader, reader, other))
 	site.Clock.Advance(30*time.Minute - time.Millisecond)
-	server.Settle()
+	server.FlushAndAudit()
 	assert.Equal(t, []ranking.Outcome{duplicate(2)}, server.Visit(reader))
 	site.Clock.Advance(time.Millisecond)
 	assert.Equal(t, []ranking.Outcome{counted(3), duplicate(3)}, server.Visit(reader, reader), "a duplicate does not lengthen the window")

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/viewrank/viewrank/internal/redisconn"
+	"github.com/viewrank/viewrank/internal/storage/redisconn"
 	"github.com/viewrank/viewrank/ranking"
 )
 
@@ -18,7 +18,7 @@ const writerMemory = 30 * 24 * time.Hour
 
 // Seal implements ranking.Batches.
 func (s *Store) Seal(ctx context.Context, epoch int64) (*ranking.Batch, error) {
-	if err := s.settle(redisconn.WithTimeout(ctx, upkeepTimeout), flushRest); err != nil {
+	if err := s.spill(redisconn.WithTimeout(ctx, upkeepTimeout), flushRest); err != nil {
 		return nil, err
 	}
 	r := replyOf(s.upkeep(ctx, s.lua.seal, []string{s.keys.meta(), s.keys.open(), s.keys.sealed()}, epoch, rand.Text()))

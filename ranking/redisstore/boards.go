@@ -35,15 +35,14 @@ func (s *Store) Scores(ctx context.Context, board ranking.Board, posts []int64) 
 }
 
 // Range implements ranking.Boards.
-func (s *Store) Range(ctx context.Context, board ranking.Board, offset, limit int) (ranking.Window, error) {
+func (s *Store) Range(ctx context.Context, board ranking.Board, offset, limit int) (ranking.Page, error) {
 	if offset+limit <= deepestLeader {
-		if window, sure, err := s.leaders(ctx, board, offset+limit); sure || err != nil {
-			window.Entries = window.Entries[min(offset, len(window.Entries)):]
-			return window, err
+		if page, sure, err := s.leaders(ctx, board, offset, offset+limit); sure || err != nil {
+			return page, err
 		}
 	}
-	if err := s.settleShared(ctx); err != nil {
-		return ranking.Window{}, err
+	if err := s.spillShared(ctx); err != nil {
+		return ranking.Page{}, err
 	}
 	r := s.read(ctx, s.lua.window, board, []any{offset, offset + limit - 1})
 	entries := make([]ranking.Entry, 0, len(r.values)/2)
@@ -52,12 +51,12 @@ func (s *Store) Range(ctx context.Context, board ranking.Board, offset, limit in
 			entries = append(entries, ranking.Entry{Post: r.post(name), Views: views, Rank: offset + len(entries) + 1})
 		}
 	}
-	return ranking.Window{Entries: entries}, r.err
+	return ranking.Page{Entries: entries}, r.err
 }
 
 // Places implements ranking.Boards.
 func (s *Store) Places(ctx context.Context, board ranking.Board, posts []int64) ([]ranking.Entry, error) {
-	if err := s.settleShared(ctx); err != nil {
+	if err := s.spillShared(ctx); err != nil {
 		return nil, err
 	}
 	r := s.read(ctx, s.lua.places, board, members(posts))

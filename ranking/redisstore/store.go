@@ -3,7 +3,7 @@
 // Each step is one Lua script, so it happens whole or not at all, and each
 // script checks the epoch and the presence of the keys that it relies on. No
 // script does work that grows with the number of posts. The client must never
-// resend a command by itself; see internal/redisconn.
+// resend a command by itself: set its MaxRetries to -1.
 package redisstore
 
 import (
@@ -15,12 +15,11 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/jonboulle/clockwork"
 	"github.com/redis/go-redis/v9"
 
-	"github.com/viewrank/viewrank/internal/batch"
-	"github.com/viewrank/viewrank/internal/redisconn"
+	"github.com/viewrank/viewrank/internal/storage/redisconn"
 	"github.com/viewrank/viewrank/ranking"
+	"github.com/viewrank/viewrank/scheduler/batch"
 )
 
 const (
@@ -34,11 +33,9 @@ const (
 
 // Config holds a Store's settings.
 type Config struct {
-	Prefix       string
-	Site         string // identifies the SQL database behind this buffer
-	Zone         *time.Location
-	DedupeWindow time.Duration // 0 counts every view
-	Clock        clockwork.Clock
+	ranking.StoreConfig
+	Prefix string // starts every key
+	Site   string // identifies the database behind this buffer
 }
 
 // Store implements ranking.Buffer.
@@ -48,8 +45,8 @@ type Store struct {
 	keys   keys
 	lua    scripts
 
-	settling *batch.Group[struct{}, struct{}]
-	lastCall atomic.Int64 // its number of views, until a step of settling has seen it
+	spilling *batch.Group[struct{}, struct{}]
+	lastCall atomic.Int64 // its number of views, until a step of spilling has seen it
 }
 
 var _ ranking.Buffer = (*Store)(nil)
@@ -57,10 +54,10 @@ var _ ranking.Buffer = (*Store)(nil)
 // New returns a Store on client.
 func New(client redis.UniversalClient, config Config) *Store {
 	s := &Store{client: client, config: config, keys: newKeys(config.Prefix), lua: loadScripts()}
-	s.settling = batch.New(1, func(ctx context.Context, _ []struct{}) (struct{}, error) {
-		ctx, cancel := context.WithTimeout(ctx, settleTimeout)
+	s.spilling = batch.New(1, func(ctx context.Context, _ []struct{}) (struct{}, error) {
+		ctx, cancel := context.WithTimeout(ctx, spillTimeout)
 		defer cancel()
-		return struct{}{}, s.settle(ctx, 0)
+		return struct{}{}, s.spill(ctx, 0)
 	})
 	return s
 }
@@ -72,7 +69,7 @@ func (s *Store) MetaKey() string { return s.keys.meta() }
 var luaFiles embed.FS
 
 type scripts struct {
-	record, waiting, settle, announce        *redis.Script
+	record, waiting, spill, announce         *redis.Script
 	scores, leaders, window, places          *redis.Script
 	seal, scan, release                      *redis.Script
 	state, reset                             *redis.Script
@@ -82,8 +79,8 @@ type scripts struct {
 func loadScripts() scripts {
 	return scripts{
 		record:     script("inbox", "boards", "raise", "visits", "record"),
-		waiting:    script("inbox", "waiting"),
-		settle:     script("inbox", "boards", "raise", "settle"),
+		waiting:    script("waiting"),
+		spill:      script("inbox", "boards", "raise", "spill"),
 		leaders:    script("inbox", "readable", "leaders"),
 		scores:     script("inbox", "readable", "scores"),
 		window:     script("readable", "range"),

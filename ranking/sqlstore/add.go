@@ -7,12 +7,11 @@ import (
 	"time"
 
 	"github.com/viewrank/viewrank/ent"
-	"github.com/viewrank/viewrank/internal/database"
+	"github.com/viewrank/viewrank/internal/storage/database"
 	"github.com/viewrank/viewrank/ranking"
 )
 
-// Add stores views that come from outside the service, as read at the given
-// time or at the end of their day if that is earlier. Unknown posts are skipped.
+// Add implements ranking.Store. Unknown posts are skipped.
 func (s *Store) Add(ctx context.Context, amounts []ranking.Amount, at time.Time) error {
 	return s.change(ctx, 1, func(tx *ent.Client) error { return s.add(ctx, tx, s.timeAll(amounts, at)) })
 }
@@ -118,7 +117,7 @@ func (s *Store) writeCounts(ctx context.Context, tx *ent.Client, posts []int64, 
 		}
 	}
 	return upsert{table: "view_counts", columns: []string{"id", "views", "trend"}, set: []string{"views", "trend"}}.
-		exec(ctx, tx, s.db.Dialect, rows)
+		exec(ctx, tx, s.db, rows)
 }
 
 func (s *Store) addToRollups(ctx context.Context, tx *ent.Client, rollups map[int64]int64) error {
@@ -128,11 +127,11 @@ func (s *Store) addToRollups(ctx context.Context, tx *ent.Client, rollups map[in
 		rows = append(rows, id, boardNumber(board), post, rollups[id])
 	}
 	return upsert{table: "view_rollups", columns: []string{"id", "board", "post_id", "views"}, add: []string{"views"}}.
-		exec(ctx, tx, s.db.Dialect, rows)
+		exec(ctx, tx, s.db, rows)
 }
 
 // addToDays takes pairs of a day and its views.
 func (s *Store) addToDays(ctx context.Context, tx *ent.Client, rows []int64) error {
 	return upsert{table: "view_days", columns: []string{"id", "views"}, add: []string{"views"}}.
-		exec(ctx, tx, s.db.Dialect, rows)
+		exec(ctx, tx, s.db, rows)
 }

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/viewrank/viewrank/ent"
-	"github.com/viewrank/viewrank/internal/database"
+	"github.com/viewrank/viewrank/internal/storage/database"
 	"github.com/viewrank/viewrank/ranking"
 )
 
@@ -23,7 +23,7 @@ const applyTimeout = 2 * time.Second
 func (s *Store) Apply(ctx context.Context, call *ranking.Call) (ranking.Receipt, error) {
 	s.visits.Lock()
 	defer s.visits.Unlock()
-	if err := s.visits.recall(ctx, s.db.Read, call.Views[0].At); err != nil {
+	if err := s.visits.recall(ctx, s.read, call.Views[0].At); err != nil {
 		return ranking.Receipt{}, fmt.Errorf("%w: %w", ranking.ErrNotApplied, err)
 	}
 	ctx, cancel := context.WithTimeout(ctx, applyTimeout)
@@ -92,7 +92,7 @@ func (s *Store) count(ctx context.Context, tx *ent.Client, call *ranking.Call) (
 	if err := s.visits.store(ctx, tx, call.Views, counts); err != nil {
 		return nil, err
 	}
-	if err := storeWriter(ctx, tx, call.Writer, call.Seq, verdicts); err != nil {
+	if err := s.storeWriter(ctx, tx, call.Writer, call.Seq, verdicts); err != nil {
 		return nil, err
 	}
 	return verdicts, s.addPending(ctx, tx, amounts, time.UnixMilli(call.Views[len(call.Views)-1].At))

@@ -7,11 +7,11 @@ import (
 	"slices"
 
 	"github.com/viewrank/viewrank/ent"
-	"github.com/viewrank/viewrank/internal/database"
+	"github.com/viewrank/viewrank/internal/storage/database"
 	"github.com/viewrank/viewrank/ranking"
 )
 
-// Audit implements ranking.Ledger. It walks the days once, in one snapshot, and
+// Audit implements ranking.Auditor. It walks the days once, in one snapshot, and
 // holds one running sum per post and period.
 func (s *Store) Audit(ctx context.Context) ([]ranking.Difference, error) {
 	a := &audit{}

@@ -7,13 +7,13 @@ import (
 	"slices"
 
 	"github.com/viewrank/viewrank/ent"
-	"github.com/viewrank/viewrank/internal/database"
+	"github.com/viewrank/viewrank/internal/storage/database"
 	"github.com/viewrank/viewrank/ranking"
 )
 
 // Scores implements ranking.Boards.
 func (s *Store) Scores(ctx context.Context, board ranking.Board, posts []int64) (ranking.Scores, error) {
-	return scores(ctx, s.db.Read, board, posts)
+	return scores(ctx, s.read, board, posts)
 }
 
 // scores reads in one statement, so that a fold cannot move views past it.
@@ -36,18 +36,18 @@ func scores(ctx context.Context, client *ent.Client, board ranking.Board, posts 
 }
 
 // Range implements ranking.Boards.
-func (s *Store) Range(ctx context.Context, board ranking.Board, offset, limit int) (ranking.Window, error) {
-	entries, err := first(ctx, s.db.Read, board, 0, offset+limit)
-	return ranking.Window{Entries: entries[min(offset, len(entries)):]}, err
+func (s *Store) Range(ctx context.Context, board ranking.Board, offset, limit int) (ranking.Page, error) {
+	entries, err := first(ctx, s.read, board, ranking.Filter{}, offset+limit)
+	return ranking.Page{Entries: entries[min(offset, len(entries)):]}, err
 }
 
-// first returns a board's first n posts under a tag. Each leads either by its
+// first returns a board's first n posts that a filter keeps. Each leads either by its
 // folded views, or among the posts that have pending ones.
-func first(ctx context.Context, client *ent.Client, board ranking.Board, tag int64, n int) ([]ranking.Entry, error) {
+func first(ctx context.Context, client *ent.Client, board ranking.Board, filter ranking.Filter, n int) ([]ranking.Entry, error) {
 	src := sourceOf(board)
 	query := fmt.Sprintf("SELECT * FROM (%s) folded UNION ALL SELECT * FROM "+
 		"(SELECT v.id, v.views + COALESCE(b.views, 0) AS total%s%s ORDER BY total DESC, v.id DESC LIMIT %d) pending",
-		src.ranked(tag, n), pendingIn(board.Span(), src.besidePending()), tagged("v.id", tag), n)
+		src.ranked(filter, n), pendingIn(board.Span(), src.besidePending()), matching("v.id", filter), n)
 	entries, err := readEntries(ctx, client, query)
 	slices.SortFunc(entries, func(a, b ranking.Entry) int { return cmp.Or(cmp.Compare(a.Post, b.Post), ranking.Order(a, b)) })
 	return ranking.Best(slices.CompactFunc(entries, func(a, b ranking.Entry) bool { return a.Post == b.Post }), n), err

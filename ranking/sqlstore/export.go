@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/viewrank/viewrank/ent"
-	"github.com/viewrank/viewrank/internal/database"
+	"github.com/viewrank/viewrank/internal/storage/database"
 	"github.com/viewrank/viewrank/ranking"
 )
 

@@ -6,11 +6,11 @@ import (
 	"slices"
 
 	"github.com/viewrank/viewrank/ent"
-	"github.com/viewrank/viewrank/internal/database"
+	"github.com/viewrank/viewrank/internal/storage/database"
 	"github.com/viewrank/viewrank/ranking"
 )
 
-// History implements ranking.Archive.
+// History implements ranking.Historian.
 func (s *Store) History(ctx context.Context, posts []int64, span ranking.Span) ([][]int64, error) {
 	byPost := make(map[int64][]int64, len(posts))
 	histories := make([][]int64, len(posts))
@@ -43,13 +43,13 @@ func (s *Store) History(ctx context.Context, posts []int64, span ranking.Span) (
 	})
 }
 
-// SiteHistory implements ranking.Archive.
+// SiteHistory implements ranking.Historian.
 func (s *Store) SiteHistory(ctx context.Context, span ranking.Span) ([]int64, error) {
 	history := make([]int64, span.Days())
 	var day ranking.Day
 	var views int64
 	query := fmt.Sprintf("SELECT id, views FROM view_days WHERE id BETWEEN %d AND %d UNION ALL SELECT v.day, SUM(v.views)%s GROUP BY v.day",
 		span.From, span.To, pendingIn(span, ""))
-	err := database.Each(ctx, s.db.Read, query, func() { history[day-span.From] += views }, &day, &views)
+	err := database.Each(ctx, s.read, query, func() { history[day-span.From] += views }, &day, &views)
 	return history, err
 }

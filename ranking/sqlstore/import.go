@@ -8,31 +8,14 @@ import (
 	"github.com/viewrank/viewrank/ent"
 	"github.com/viewrank/viewrank/ent/importedday"
 	"github.com/viewrank/viewrank/ent/importedtotal"
-	"github.com/viewrank/viewrank/internal/database"
+	"github.com/viewrank/viewrank/internal/storage/database"
 	"github.com/viewrank/viewrank/ranking"
 )
 
-// Imported is all that a file says of one post. Each amount replaces the one
-// imported before, beside the views counted here.
-type Imported struct {
-	Post     int64
-	Days     []ranking.Amount // each day once
-	Total    int64
-	HasTotal bool
-	// Own amounts came from this site and include the views counted here, so
-	// they only make up what is missing.
-	Own bool
-}
-
-// ImportEffect is how far an import moves the posts' counts.
-type ImportEffect struct {
-	Raised, Lowered int64 // views
-}
-
-// Import stores the posts' amounts in one transaction, and skips posts that no
-// longer exist. It leaves trends alone, and raises the ledger's version, so that
+// Import implements ranking.Importer. It skips posts that no longer exist, and
+// raises the ledger's version, so that
 // the boards in a Buffer follow even if the rest of the file never comes.
-func (s *Store) Import(ctx context.Context, posts []Imported, dryRun bool) (ImportEffect, error) {
+func (s *Store) Import(ctx context.Context, posts []ranking.Imported, dryRun bool) (ranking.ImportEffect, error) {
 	plan := &importPlan{}
 	var err error
 	if dryRun {
@@ -56,7 +39,7 @@ func (t importedTotal) undated() int64 { return t.views() - t.dated }
 
 // importPlan is the writes that take the stored amounts to a file's.
 type importPlan struct {
-	effect ImportEffect
+	effect ranking.ImportEffect
 
 	amounts               []ranking.Amount // differences
 	days, totals, undated []int64          // rows, as writeImport names their columns
@@ -76,7 +59,7 @@ func dayRollupID(amount ranking.Amount) int64 {
 	return rollupID(ranking.Board{Period: ranking.Daily, Start: amount.Day}, amount.Post)
 }
 
-func (p *importPlan) make(ctx context.Context, tx *ent.Client, posts []Imported) error {
+func (p *importPlan) make(ctx context.Context, tx *ent.Client, posts []ranking.Imported) error {
 	state, err := readImportState(ctx, tx, posts)
 	if err != nil {
 		return err
@@ -89,7 +72,7 @@ func (p *importPlan) make(ctx context.Context, tx *ent.Client, posts []Imported)
 	return nil
 }
 
-func readImportState(ctx context.Context, tx *ent.Client, posts []Imported) (state importState, err error) {
+func readImportState(ctx context.Context, tx *ent.Client, posts []ranking.Imported) (state importState, err error) {
 	state = importState{views: map[int64]int64{}, totals: map[int64]importedTotal{}}
 	var pending []ranking.Amount
 	ids := make([]int64, len(posts))
@@ -146,7 +129,7 @@ func viewsByID(ctx context.Context, tx *ent.Client, table string, ids []int64) (
 	return found, nil
 }
 
-func (p *importPlan) addPost(state importState, post Imported) {
+func (p *importPlan) addPost(state importState, post ranking.Imported) {
 	before := state.totals[post.Post]
 	after := before
 	for _, day := range post.Days {
@@ -193,7 +176,7 @@ func (s *Store) writeImport(ctx context.Context, tx *ent.Client, plan *importPla
 		{upsert{table: "imported_days", columns: []string{"id", "views"}, set: []string{"views"}}, plan.days},
 		{upsert{table: "imported_totals", columns: []string{"id", "total", "dated"}, set: []string{"total", "dated"}}, plan.totals},
 	} {
-		if err := write.exec(ctx, tx, s.db.Dialect, write.rows); err != nil {
+		if err := write.exec(ctx, tx, s.db, write.rows); err != nil {
 			return err
 		}
 	}

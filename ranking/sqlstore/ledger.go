@@ -7,13 +7,13 @@ import (
 	"github.com/viewrank/viewrank/ent"
 	"github.com/viewrank/viewrank/ent/ledger"
 	"github.com/viewrank/viewrank/ent/post"
-	"github.com/viewrank/viewrank/internal/database"
+	"github.com/viewrank/viewrank/internal/storage/database"
 	"github.com/viewrank/viewrank/ranking"
 )
 
 // Position implements ranking.Ledger.
 func (s *Store) Position(ctx context.Context) (ranking.Position, error) {
-	return position(ctx, s.db.Read)
+	return position(ctx, s.read)
 }
 
 func position(ctx context.Context, client *ent.Client) (p ranking.Position, err error) {
@@ -44,17 +44,17 @@ func (s *Store) Commit(ctx context.Context, batch *ranking.Batch) error {
 
 // Adopt implements ranking.Ledger.
 func (s *Store) Adopt(ctx context.Context, from, to int64) error {
-	return s.db.Write.Ledger.Update().Where(ledger.Epoch(from)).SetEpoch(to).SetBatch(0).SetToken("").Exec(ctx)
+	return s.write.Ledger.Update().Where(ledger.Epoch(from)).SetEpoch(to).SetBatch(0).SetToken("").Exec(ctx)
 }
 
 // RaiseVersion implements ranking.Ledger.
 func (s *Store) RaiseVersion(ctx context.Context) error {
-	return s.db.Write.Ledger.Update().AddVersion(1).Exec(ctx)
+	return s.write.Ledger.Update().AddVersion(1).Exec(ctx)
 }
 
 // LatestDay implements ranking.Ledger.
 func (s *Store) LatestDay(ctx context.Context) (day ranking.Day, err error) {
-	err = database.Each(ctx, s.db.Read, "SELECT COALESCE(MAX(day), 0) FROM (SELECT MAX(id) AS day FROM view_days UNION ALL SELECT MAX(day) FROM view_pending) days", func() {}, &day)
+	err = database.Each(ctx, s.read, "SELECT COALESCE(MAX(day), 0) FROM (SELECT MAX(id) AS day FROM view_days UNION ALL SELECT MAX(day) FROM view_pending) days", func() {}, &day)
 	return day, err
 }
 

@@ -9,19 +9,19 @@ import (
 	"github.com/viewrank/viewrank/ranking"
 )
 
-// Park implements ranking.Parking.
+// Park implements ranking.Ledger.
 func (s *Store) Park(ctx context.Context, call *ranking.Call) error {
 	payload, err := json.Marshal(call)
 	if err != nil {
 		return err
 	}
-	return s.db.Write.ParkedCall.Create().SetID(call.Writer).SetPayload(string(payload)).
+	return s.write.ParkedCall.Create().SetID(call.Writer).SetPayload(string(payload)).
 		OnConflictColumns(parkedcall.FieldID).Ignore().Exec(ctx)
 }
 
-// Parked implements ranking.Parking.
+// Parked implements ranking.Ledger.
 func (s *Store) Parked(ctx context.Context) ([]*ranking.Call, error) {
-	rows, err := s.db.Read.ParkedCall.Query().All(ctx)
+	rows, err := s.read.ParkedCall.Query().All(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -34,8 +34,8 @@ func (s *Store) Parked(ctx context.Context) ([]*ranking.Call, error) {
 	return calls, nil
 }
 
-// Unpark implements ranking.Parking.
+// Unpark implements ranking.Ledger.
 func (s *Store) Unpark(ctx context.Context, call *ranking.Call) error {
-	_, err := s.db.Write.ParkedCall.Delete().Where(parkedcall.ID(call.Writer)).Exec(ctx)
+	_, err := s.write.ParkedCall.Delete().Where(parkedcall.ID(call.Writer)).Exec(ctx)
 	return err
 }

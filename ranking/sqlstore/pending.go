@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/viewrank/viewrank/ent"
-	"github.com/viewrank/viewrank/internal/database"
+	"github.com/viewrank/viewrank/internal/storage/database"
 	"github.com/viewrank/viewrank/ranking"
 )
 
@@ -68,13 +68,13 @@ func (s *Store) addPendingPart(ctx context.Context, tx *ent.Client, added []time
 		}
 	}
 	return upsert{table: "view_pending", columns: []string{"id", "day", "views", "at"}, set: []string{"day", "views", "at"}}.
-		exec(ctx, tx, s.db.Dialect, rows)
+		exec(ctx, tx, s.db, rows)
 }
 
-// Fold implements ranking.Ledger. It passes over the posts once, in short transactions.
+// Fold implements ranking.Folder. It passes over the posts once, in short transactions.
 func (s *Store) Fold(ctx context.Context) error {
 	var after, last, pending int64
-	err := database.Each(ctx, s.db.Read, "SELECT COALESCE(MAX(id), 0), COUNT(*) FROM view_pending", func() {}, &last, &pending)
+	err := database.Each(ctx, s.read, "SELECT COALESCE(MAX(id), 0), COUNT(*) FROM view_pending", func() {}, &last, &pending)
 	step := int(min(max(pending/100, shortestFold), longestFold))
 	for err == nil && after < last {
 		err = s.change(ctx, 0, func(tx *ent.Client) error {

@@ -7,11 +7,11 @@ import (
 	"github.com/viewrank/viewrank/ent"
 	"github.com/viewrank/viewrank/ent/viewcount"
 	"github.com/viewrank/viewrank/ent/viewpending"
-	"github.com/viewrank/viewrank/internal/database"
+	"github.com/viewrank/viewrank/internal/storage/database"
 	"github.com/viewrank/viewrank/ranking"
 )
 
-// Remove implements ranking.Remover.
+// Remove implements ranking.Store.
 func (s *Store) Remove(ctx context.Context, posts []int64) error {
 	return s.change(ctx, 0, func(tx *ent.Client) error {
 		if err := forgetImports(ctx, tx, posts); err != nil {

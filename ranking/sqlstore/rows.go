@@ -3,7 +3,7 @@ package sqlstore
 import (
 	"fmt"
 
-	"github.com/viewrank/viewrank/internal/database"
+	"github.com/viewrank/viewrank/internal/storage/database"
 	"github.com/viewrank/viewrank/ranking"
 )
 
@@ -52,9 +52,9 @@ func sourceOf(board ranking.Board) source {
 	return source{"view_rollups", fmt.Sprintf("board = %d AND views > 0", boardNumber(board)), base, fmt.Sprintf("view_rollups.id - %d", base)}
 }
 
-// ranked is the query for the first posts under a tag, by their folded views.
-func (s source) ranked(tag int64, limit int) string {
-	return fmt.Sprintf("SELECT %s AS post, views FROM %s WHERE %s%s ORDER BY views DESC, id DESC LIMIT %d", s.post, s.table, s.where, tagged(s.post, tag), limit)
+// ranked is the query for the first posts that a filter keeps, by their folded views.
+func (s source) ranked(filter ranking.Filter, limit int) string {
+	return fmt.Sprintf("SELECT %s AS post, views FROM %s WHERE %s%s ORDER BY views DESC, id DESC LIMIT %d", s.post, s.table, s.where, matching(s.post, filter), limit)
 }
 
 // of is the query for some posts' ids and folded views.

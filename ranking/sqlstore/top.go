@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/viewrank/viewrank/ent"
-	"github.com/viewrank/viewrank/internal/database"
+	"github.com/viewrank/viewrank/internal/storage/database"
 	"github.com/viewrank/viewrank/ranking"
 )
 
@@ -17,17 +17,17 @@ const (
 	depthFactor = 4
 )
 
-// Top implements ranking.Archive.
+// Top implements ranking.Store.
 func (s *Store) Top(ctx context.Context, selection ranking.Selection, limit int) (entries []ranking.Entry, err error) {
 	boards := []ranking.Board{ranking.Totals()}
 	if selection.Span != ranking.Totals().Span() {
 		boards = selection.Span.Cover()
 	}
-	if len(boards) == 1 && selection.Tag == 0 {
-		return first(ctx, s.db.Read, boards[0], 0, limit)
+	if len(boards) == 1 && selection.Filter.IsZero() {
+		return first(ctx, s.read, boards[0], selection.Filter, limit)
 	}
 	err = s.db.Snapshot(ctx, func(tx *ent.Client) error {
-		entries, err = sum{tx, selection.Span, boards, selection.Tag, limit}.top(ctx)
+		entries, err = sum{tx, selection.Span, boards, selection.Filter, limit}.top(ctx)
 		return err
 	})
 	return entries, err
@@ -38,17 +38,17 @@ type sum struct {
 	tx     *ent.Client
 	span   ranking.Span
 	boards []ranking.Board // those that cover the span, or all time alone
-	tag    int64
+	filter ranking.Filter
 	limit  int
 }
 
 // top tries the cheap ways first: summing only a small tag's posts, or only each board's leaders.
 func (s sum) top(ctx context.Context) ([]ranking.Entry, error) {
 	most := maxLookups / len(s.boards)
-	if s.tag != 0 {
+	if s.filter.Tag != 0 {
 		var posts []int64
 		var post int64
-		query := fmt.Sprintf("SELECT post_id FROM post_tags WHERE tag_id = %d LIMIT %d", s.tag, most+1)
+		query := fmt.Sprintf("SELECT post_id FROM post_tags WHERE tag_id = %d LIMIT %d", s.filter.Tag, most+1)
 		if err := database.Each(ctx, s.tx, query, func() { posts = append(posts, post) }, &post); err != nil {
 			return nil, err
 		}
@@ -76,7 +76,7 @@ func (s sum) top(ctx context.Context) ([]ranking.Entry, error) {
 func (s sum) leaders(ctx context.Context, depth int) (posts []int64, ceiling int64, err error) {
 	queries := []string{fmt.Sprintf("%s ORDER BY v.views DESC LIMIT %d", s.pending(), depth)}
 	for _, board := range s.boards {
-		queries = append(queries, sourceOf(board).ranked(s.tag, depth))
+		queries = append(queries, sourceOf(board).ranked(s.filter, depth))
 	}
 	for _, query := range queries {
 		leading, err := readEntries(ctx, s.tx, query)
@@ -95,7 +95,7 @@ func (s sum) leaders(ctx context.Context, depth int) (posts []int64, ceiling int
 }
 
 func (s sum) pending() string {
-	return "SELECT v.id, v.views" + pendingIn(s.span, "") + tagged("v.id", s.tag)
+	return "SELECT v.id, v.views" + pendingIn(s.span, "") + matching("v.id", s.filter)
 }
 
 func (s sum) among(ctx context.Context, posts []int64) ([]ranking.Entry, error) {
@@ -123,20 +123,20 @@ func (s sum) among(ctx context.Context, posts []int64) ([]ranking.Entry, error) 
 
 func (s sum) scan(ctx context.Context) ([]ranking.Entry, error) {
 	if len(s.boards) == 1 {
-		return first(ctx, s.tx, s.boards[0], s.tag, s.limit)
+		return first(ctx, s.tx, s.boards[0], s.filter, s.limit)
 	}
 	// The index on (board, views) ends in the id, so this reads no table row.
 	post := fmt.Sprintf("(view_rollups.id & %d)", 1<<postBits-1)
 	return readEntries(ctx, s.tx, fmt.Sprintf("SELECT post, SUM(views) AS total FROM "+
 		"(SELECT %s AS post, views FROM view_rollups WHERE board IN (%s) AND views > 0%s UNION ALL %s) parts "+
-		"GROUP BY post ORDER BY total DESC, post DESC LIMIT %d", post, boardList(s.boards), tagged(post, s.tag), s.pending(), s.limit))
+		"GROUP BY post ORDER BY total DESC, post DESC LIMIT %d", post, boardList(s.boards), matching(post, s.filter), s.pending(), s.limit))
 }
 
-// tagged continues a WHERE clause, to keep the posts under a tag. As a scalar
+// matching continues a WHERE clause, to apply a filter. As a scalar
 // subquery it cannot draw the planner away from the order of the outer index.
-func tagged(post string, tag int64) string {
-	if tag == 0 {
+func matching(post string, filter ranking.Filter) string {
+	if filter.IsZero() {
 		return ""
 	}
-	return fmt.Sprintf(" AND (SELECT 1 FROM post_tags t WHERE t.tag_id = %d AND t.post_id = %s) = 1", tag, post)
+	return fmt.Sprintf(" AND (SELECT 1 FROM post_tags t WHERE t.tag_id = %d AND t.post_id = %s) = 1", filter.Tag, post)
 }

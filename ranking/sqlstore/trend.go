@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/viewrank/viewrank/ent"
-	"github.com/viewrank/viewrank/internal/database"
+	"github.com/viewrank/viewrank/internal/storage/database"
 	"github.com/viewrank/viewrank/ranking"
 )
 
@@ -40,8 +40,8 @@ func (s *Store) together(a, b timed) timed {
 	return a
 }
 
-// Trending implements ranking.Archive.
-func (s *Store) Trending(ctx context.Context, now time.Time, tag int64, limit int) ([]ranking.Trend, error) {
+// Trending implements ranking.Trender.
+func (s *Store) Trending(ctx context.Context, now time.Time, filter ranking.Filter, limit int) ([]ranking.Trend, error) {
 	halfLife := float64(s.config.HalfLife.Microseconds())
 	// The cap keeps a score finite after the half-life has been set far shorter.
 	score := func(trend int64) float64 { return math.Exp2(min(float64(trend-now.UnixMicro())/halfLife, 1000)) }
@@ -52,7 +52,7 @@ func (s *Store) Trending(ctx context.Context, now time.Time, tag int64, limit in
 		var row timed
 		var trend int64
 		query := fmt.Sprintf("SELECT c.id, c.trend FROM view_counts c JOIN posts p ON p.id = c.id "+
-			"WHERE p.status = 'PUBLISHED' AND c.trend > %d%s ORDER BY c.trend DESC, c.id DESC LIMIT %d", floor, tagged("c.id", tag), limit)
+			"WHERE p.status = 'PUBLISHED' AND c.trend > %d%s ORDER BY c.trend DESC, c.id DESC LIMIT %d", floor, matching("c.id", filter), limit)
 		if err := database.Each(ctx, tx, query, func() { trends[row.Post] = trend }, &row.Post, &trend); err != nil {
 			return err
 		}
@@ -63,7 +63,7 @@ func (s *Store) Trending(ctx context.Context, now time.Time, tag int64, limit in
 		half := floor - int64(halfLife)
 		query = fmt.Sprintf("SELECT v.id, COALESCE(c.trend, 0), v.views, v.at FROM view_pending v LEFT JOIN view_counts c ON c.id = v.id "+
 			"WHERE (v.views >= %d OR c.trend >= %d) AND (SELECT status FROM posts p WHERE p.id = v.id) = 'PUBLISHED'%s",
-			int64(min(score(half), 1<<53)), half, tagged("v.id", tag))
+			int64(min(score(half), 1<<53)), half, matching("v.id", filter))
 		return database.Each(ctx, tx, query, func() { trends[row.Post] = s.raiseTrend(trend, row.Views, row.at) },
 			&row.Post, &trend, &row.Views, &row.at)
 	})

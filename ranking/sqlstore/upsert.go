@@ -7,8 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"entgo.io/ent/dialect"
-
 	"github.com/viewrank/viewrank/ent"
 )
 
@@ -23,9 +21,9 @@ type upsert struct {
 }
 
 // exec writes the rows, whose values follow each other in one slice.
-func (u upsert) exec(ctx context.Context, tx *ent.Client, sqlDialect string, values []int64) error {
+func (u upsert) exec(ctx context.Context, tx *ent.Client, db DB, values []int64) error {
 	head := fmt.Sprintf("INSERT INTO %s (%s) VALUES ", u.table, strings.Join(u.columns, ", "))
-	tail := u.onConflict(sqlDialect)
+	tail := db.OnConflict(u.add, u.set)
 	var text []byte
 	for chunk := range slices.Chunk(values, rowsPerStatement*len(u.columns)) {
 		text = append(text[:0], head...)
@@ -42,19 +40,4 @@ func (u upsert) exec(ctx context.Context, tx *ent.Client, sqlDialect string, val
 		}
 	}
 	return nil
-}
-
-func (u upsert) onConflict(sqlDialect string) string {
-	clause, incoming := " ON CONFLICT (id) DO UPDATE SET ", "excluded.%s"
-	if sqlDialect == dialect.MySQL {
-		clause, incoming = " ON DUPLICATE KEY UPDATE ", "VALUES(%s)"
-	}
-	var assignments []string
-	for _, column := range u.add {
-		assignments = append(assignments, column+" = "+column+" + "+fmt.Sprintf(incoming, column))
-	}
-	for _, column := range u.set {
-		assignments = append(assignments, column+" = "+fmt.Sprintf(incoming, column))
-	}
-	return clause + strings.Join(assignments, ", ")
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/viewrank/viewrank/ent"
 	"github.com/viewrank/viewrank/ent/viewvisit"
-	"github.com/viewrank/viewrank/internal/database"
+	"github.com/viewrank/viewrank/internal/storage/database"
 	"github.com/viewrank/viewrank/ranking"
 )
 
@@ -87,20 +87,19 @@ func (v *visits) store(ctx context.Context, tx *ent.Client, views []ranking.View
 	if hashes == nil {
 		return nil
 	}
-	_, err := tx.ExecContext(ctx, "INSERT INTO view_visits (at, hashes) VALUES (?, ?)", views[len(views)-1].At, hashes)
-	return err
+	return tx.ViewVisit.Create().SetAt(views[len(views)-1].At).SetHashes(hashes).Exec(ctx)
 }
 
-// ExpireVisits deletes the stored visits whose duplicate window has passed, and the
-// writers that have long been silent. Run it every few seconds.
-func (s *Store) ExpireVisits(ctx context.Context, now time.Time) error {
+// Sweep implements ranking.Sweeper. It deletes the stored visits whose duplicate window
+// has passed, and the writers that have long been silent.
+func (s *Store) Sweep(ctx context.Context, now time.Time) error {
 	if err := s.expireWriters(ctx, now); err != nil {
 		return err
 	}
 	expired := viewvisit.AtLTE(now.Add(-s.config.DedupeWindow).UnixMilli())
-	if some, err := s.db.Read.ViewVisit.Query().Where(expired).Exist(ctx); err != nil || !some {
+	if some, err := s.read.ViewVisit.Query().Where(expired).Exist(ctx); err != nil || !some {
 		return err
 	}
-	_, err := s.db.Write.ViewVisit.Delete().Where(expired).Exec(ctx)
+	_, err := s.write.ViewVisit.Delete().Where(expired).Exec(ctx)
 	return err
 }

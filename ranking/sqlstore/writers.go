@@ -8,7 +8,7 @@ import (
 
 	"github.com/viewrank/viewrank/ent"
 	"github.com/viewrank/viewrank/ent/viewwriter"
-	"github.com/viewrank/viewrank/internal/database"
+	"github.com/viewrank/viewrank/internal/storage/database"
 	"github.com/viewrank/viewrank/ranking"
 )
 
@@ -25,7 +25,7 @@ const (
 // would not do: they may have been queued for any length of time.
 func (s *Store) expireWriters(ctx context.Context, now time.Time) error {
 	writers, due := viewwriter.IDNEQ(forgottenRow), viewwriter.NoticedLTE(now.Add(-writerMemory).UnixMilli())
-	if some, err := s.db.Read.ViewWriter.Query().Where(writers, due).Exist(ctx); err != nil || !some {
+	if some, err := s.read.ViewWriter.Query().Where(writers, due).Exist(ctx); err != nil || !some {
 		return err
 	}
 	return s.change(ctx, 0, func(tx *ent.Client) error {
@@ -43,7 +43,7 @@ func (s *Store) expireWriters(ctx context.Context, now time.Time) error {
 		if _, err := tx.ViewWriter.Delete().Where(writers, due).Exec(ctx); err != nil {
 			return err
 		}
-		return storeWriter(ctx, tx, forgottenRow, max(until, latest.Noticed+clockSlack.Milliseconds()), []byte{duplicate})
+		return s.storeWriter(ctx, tx, forgottenRow, max(until, latest.Noticed+clockSlack.Milliseconds()), []byte{duplicate})
 	})
 }
 
@@ -63,7 +63,8 @@ func forgottenUntil(ctx context.Context, tx *ent.Client) (until int64, err error
 }
 
 // storeWriter replaces a writer's row, which leaves it not yet noticed.
-func storeWriter(ctx context.Context, tx *ent.Client, writer, seq int64, verdicts []byte) error {
-	_, err := tx.ExecContext(ctx, "REPLACE INTO view_writers (id, seq, verdicts) VALUES (?, ?, ?)", writer, seq, verdicts)
+func (s *Store) storeWriter(ctx context.Context, tx *ent.Client, writer, seq int64, verdicts []byte) error {
+	replace := s.db.OnConflict(nil, []string{"seq", "verdicts", "noticed"})
+	_, err := tx.ExecContext(ctx, "INSERT INTO view_writers (id, seq, verdicts, noticed) VALUES (?, ?, ?, 0)"+replace, writer, seq, verdicts)
 	return err
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/viewrank/viewrank/ent/viewwriter"
-	"github.com/viewrank/viewrank/internal/database"
+	"github.com/viewrank/viewrank/internal/storage/database"
 	"github.com/viewrank/viewrank/ranking"
 	"github.com/viewrank/viewrank/ranking/sqlstore"
 )
@@ -22,7 +22,7 @@ func TestSilentWritersAreDeletedAndNothingCountsTwice(t *testing.T) {
 	defer db.Close()
 	post := db.Write.Post.Create().SetSlug("a").SetSlugKey("a").SetTitle("A").SetBody("").SetStatus("PUBLISHED").
 		SetCreatedAt(start).SetUpdatedAt(start).SaveX(ctx).ID
-	store := sqlstore.New(db, sqlstore.Config{Zone: time.UTC, HalfLife: time.Hour})
+	store := sqlstore.New(db, ranking.StoreConfig{Zone: time.UTC, HalfLife: time.Hour})
 
 	// send returns the post's count after a call that may have been sent before.
 	send := func(writer, seq int64, read time.Duration) int64 {
@@ -34,7 +34,7 @@ func TestSilentWritersAreDeletedAndNothingCountsTwice(t *testing.T) {
 		return receipt.Totals[post]
 	}
 	writersAfter := func(passed time.Duration) []int64 {
-		require.NoError(t, store.ExpireVisits(ctx, start.Add(passed)))
+		require.NoError(t, store.Sweep(ctx, start.Add(passed)))
 		return db.Read.ViewWriter.Query().Where(viewwriter.IDGT(0)).IDsX(ctx)
 	}
 	send(1, 1, 0)

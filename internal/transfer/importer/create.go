@@ -1,0 +1,165 @@
+package importer
+
+import (
+	"cmp"
+	"context"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/viewrank/viewrank/internal/post"
+	"github.com/viewrank/viewrank/internal/problem"
+	"github.com/viewrank/viewrank/internal/transfer/sheet"
+)
+
+const postsPerUpsert = 200
+
+// viewrank's and WordPress's words for a post that is not public.
+var (
+	draftStatuses     = []string{"draft", "autodraft", "private", "pending", "trash"}
+	scheduledStatuses = []string{"scheduled", "future"}
+)
+
+// plannedPost is a post to be made. Each detail comes from the first row that has it.
+type plannedPost struct {
+	slug, externalID    string
+	title, author, tags string
+	published           time.Time
+	draft, scheduled    bool
+	wasPublic           bool // the site that exported it shows it, whatever its date
+
+	id int64 // once it is made
+}
+
+// describe fills in a planned post from a row.
+func (p *pass) describe(planned *plannedPost, r *record, views int64) error {
+	next := *planned
+	for _, detail := range []struct {
+		field
+		text *string
+	}{{fieldTitle, &next.title}, {fieldAuthor, &next.author}, {fieldTags, &next.tags}} {
+		cell := r.cell(detail.field)
+		if cell == "" || *detail.text != "" || cell == "(not set)" && !r.exported() {
+			continue
+		}
+		if !utf8.ValidString(cell) {
+			return r.badCell(detail.field, errNotUTF8)
+		}
+		*detail.text = oneLine(sheet.Unescape(cell))
+	}
+	// MySQL writes a missing date as zeros.
+	if cell := r.cell(fieldPublished); cell != "" && next.published.IsZero() && !strings.HasPrefix(cell, "0000-00-00") {
+		var err error
+		if next.published, err = p.dates.instant(cell); err != nil {
+			return r.badCell(fieldPublished, err)
+		}
+	}
+	switch status := nameKey(r.cell(fieldStatus)); {
+	case slices.Contains(draftStatuses, status):
+		next.draft = true
+	case slices.Contains(scheduledStatuses, status):
+		next.scheduled = true
+	case status == "published" && r.exported():
+		next.wasPublic = views > 0 || next.published.IsZero()
+	}
+	if next == *planned {
+		return nil
+	}
+	input := next.input()
+	if err := input.Clean(); err != nil {
+		return err
+	}
+	*planned = next
+	return nil
+}
+
+// oneLine puts a space for each run of line breaks, tabs and other control characters.
+func oneLine(text string) string {
+	return strings.Clone(strings.TrimSpace(strings.Join(strings.FieldsFunc(text, unicode.IsControl), " ")))
+}
+
+func (p *plannedPost) input() post.Input {
+	in := post.Input{Slug: post.Some(p.slug), Title: post.Some(cmp.Or(p.title, titleOf(p.slug))), WasPublic: p.wasPublic}
+	// Any other post is published, or scheduled if its date is still to come.
+	if p.draft || p.scheduled && p.published.IsZero() {
+		in.Status = post.Some(post.Draft)
+	}
+	if p.externalID != "" {
+		in.ExternalID = post.Some(p.externalID)
+	}
+	if p.author != "" {
+		in.Author = post.Some(p.author)
+	}
+	if p.tags != "" {
+		in.Tags = post.Some(sheet.SplitTags(p.tags))
+	}
+	if !p.published.IsZero() {
+		in.PublishedAt = post.Some(p.published)
+	}
+	return in
+}
+
+// titleOf stands in for the title that a file lacks.
+func titleOf(slug string) string {
+	if decoded, err := url.PathUnescape(slug); err == nil && utf8.ValidString(decoded) {
+		slug = decoded
+	}
+	title := []rune(cmp.Or(oneLine(strings.Trim(slug, "/")), "/"))
+	return string(title[:min(len(title), post.MaxText)])
+}
+
+// createPosts makes the planned posts.
+func (p *pass) createPosts(ctx context.Context) error {
+	done := 0
+	for chunk := range slices.Chunk(p.posts.planned, postsPerUpsert) {
+		if _, err := p.paced(ctx, func() error { return p.createChunk(ctx, chunk) }); err != nil {
+			return err
+		}
+		done += len(chunk)
+		p.options.Progress("Making posts", int64(done), int64(len(p.posts.planned)))
+	}
+	return nil
+}
+
+// keepPublic undoes what a server does to a post dated ahead if it looks before the post's views are stored.
+func (p *pass) keepPublic(ctx context.Context) error {
+	for _, id := range p.datedAhead {
+		_, err := p.site.Posts.Update(ctx, id, post.Input{Status: post.Some(post.Published), WasPublic: true})
+		if err != nil && problem.CodeOf(err) != problem.NotFound {
+			return err
+		}
+	}
+	return nil
+}
+
+// createChunk leaves alone any post that has been made since the file was read.
+func (p *pass) createChunk(ctx context.Context, chunk []*plannedPost) error {
+	if err := p.posts.catalog.Sync(ctx); err != nil {
+		return err
+	}
+	var inputs []post.Input
+	var missing []*plannedPost
+	for _, planned := range chunk {
+		id, err := p.site.Posts.ByExternalID(ctx, planned.externalID)
+		if err != nil {
+			return err
+		}
+		if planned.id = cmp.Or(id, p.posts.catalog.BySlug(planned.slug)); planned.id == 0 {
+			inputs, missing = append(inputs, planned.input()), append(missing, planned)
+		}
+	}
+	if len(inputs) == 0 {
+		return nil
+	}
+	made, err := p.site.Posts.Upsert(ctx, inputs)
+	for i, saved := range made {
+		if missing[i].id = saved.ID; missing[i].wasPublic && missing[i].published.After(p.site.Clock.Now()) {
+			p.datedAhead = append(p.datedAhead, saved.ID)
+		}
+	}
+	p.report.Created += int64(len(made))
+	return err
+}

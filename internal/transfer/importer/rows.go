@@ -1,0 +1,179 @@
+package importer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/viewrank/viewrank/internal/transfer/sheet"
+	"github.com/viewrank/viewrank/ranking"
+)
+
+// undated stands for the day of a total.
+const undated ranking.Day = 0
+
+var totalLabels = []string{"total", "totals", "grandtotal", "subtotal", "sum", "gesamt", "summe", "gesamtsumme", "totalgénéral", "合计", "总计", "合計", "総計"}
+
+// pass is one reading of a file, and all that it has gathered.
+type pass struct {
+	site    Site
+	options Options
+	dates   *dateReader
+	posts   *matcher
+	stage   *stage
+
+	own        map[int64]bool // the posts whose rows this site exported
+	datedAhead []int64        // the posts made that are public before their date
+	views      int64
+	doubted    bool
+	bad        BadRowsError
+	skipped    skipList
+	report     Report
+}
+
+func newPass(ctx context.Context, site Site, options Options, known *knownPosts, possible orders) (*pass, error) {
+	stage, err := openStage(ctx)
+	return &pass{
+		site: site, options: options, stage: stage, own: map[int64]bool{},
+		dates: newDateReader(site.Zone, site.Clock.Now(), possible), posts: newMatcher(known, options),
+		skipped: skipList{byName: map[string]*Skipped{}},
+	}, err
+}
+
+// read stages the file's amounts, and gathers its bad rows.
+func (p *pass) read(ctx context.Context, file File) error {
+	counted := &byteCounter{Reader: file}
+	return readRecords(counted, p.options.Columns, func(r *record) error {
+		if p.report.Rows++; p.report.Rows == 1 {
+			p.report.Columns = r.columns.describe()
+		}
+		if err := p.row(r); err != nil && (!p.doubted || !errors.Is(err, errAmbiguous)) {
+			p.doubted = p.doubted || errors.Is(err, errAmbiguous)
+			p.bad.add(r.place, err)
+		}
+		if p.report.Rows%rowsPerInsert != 0 {
+			return nil
+		}
+		p.options.Progress("Reading", counted.count, file.Size)
+		return errors.Join(ctx.Err(), p.stage.flush(ctx))
+	})
+}
+
+// row stages or skips a record, or says what is wrong with it.
+func (p *pass) row(r *record) error {
+	n := name{slug: sheet.Unescape(r.cell(fieldPost)), externalID: sheet.Unescape(r.cell(fieldExternalID)), exact: r.exported()}
+	if p.isTotalsRow(r, n) {
+		p.report.TotalsRows++
+		return nil
+	}
+	if r.fault != nil {
+		return r.fault
+	}
+	day, views, err := p.amount(r)
+	if errors.Is(err, errNoSuchDay) {
+		p.skipped.add(n.String(), errNoSuchDay.Error(), r.place, 0)
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	if !utf8.ValidString(n.slug) || !utf8.ValidString(n.externalID) {
+		return fmt.Errorf("%.60q %w", n.String(), errNotUTF8)
+	}
+	if p.options.Before != 0 && day >= p.options.Before {
+		p.report.LateRows++
+		return nil
+	}
+	id, why := p.posts.byOrigin(r.cell(fieldOrigin)), ""
+	if id != 0 {
+		p.own[id] = true
+	} else {
+		id, why = p.posts.find(n)
+	}
+	if why != "" {
+		p.skipped.add(n.String(), why, r.place, views)
+		return nil
+	}
+	if planned := p.posts.plannedAs(id); planned != nil {
+		if err := p.describe(planned, r, views); err != nil {
+			return err
+		}
+	}
+	limit := int64(maxFileViews)
+	if n.exact {
+		limit = maxExportedFile
+	}
+	if p.views += views; p.views > limit {
+		p.views = 0
+		return fmt.Errorf("the views up to here add up to more than %d", limit)
+	}
+	if day == undated && r.columns.has(fieldDate) && !n.exact {
+		p.report.DatelessRows++
+	}
+	p.stage.add(id, day, views)
+	return nil
+}
+
+var errNotUTF8 = errors.New("is not UTF-8 text; save the file as UTF-8")
+
+func (p *pass) amount(r *record) (day ranking.Day, views int64, err error) {
+	count := fieldViews
+	if text := r.cell(fieldDate); text != "" {
+		read := p.dates.day
+		if r.exported() {
+			read = p.dates.exportedDay
+		}
+		if day, err = read(text); err != nil {
+			return 0, 0, r.badCell(fieldDate, err)
+		}
+	} else if r.cell(fieldAllTime) != "" {
+		count = fieldAllTime
+	}
+	if r.cell(count) == "" {
+		return 0, 0, errors.New("the number of views is missing")
+	}
+	if views, err = p.count(r, count); err != nil {
+		return 0, 0, r.badCell(count, err)
+	}
+	return day, views, nil
+}
+
+func (r *record) badCell(f field, cause error) error {
+	return fmt.Errorf("%s %.60q %w", r.columns.header[r.columns.at[f]], r.cell(f), cause)
+}
+
+// isTotalsRow recognises a sum over all posts: it has no date, and a label in
+// place of a post or in its first cell. Google Analytics adds a cell for the label.
+func (p *pass) isTotalsRow(r *record, n name) bool {
+	if date := r.cell(fieldDate); date != "" {
+		return isTotalLabel(date)
+	}
+	switch who := n.String(); {
+	case n.exact:
+		return false
+	case who == "":
+		return slices.ContainsFunc(r.cells, isTotalLabel) || len(r.cells) == len(r.columns.header)+1
+	case isTotalLabel(who):
+		return who != strings.ToLower(who) || p.posts.catalog.BySlug(who) == 0
+	}
+	return isTotalLabel(r.cells[0]) && !slices.Contains(r.columns.at[:], 0)
+}
+
+func isTotalLabel(cell string) bool {
+	return len(cell) < 20 && !strings.Contains(cell, "/") && slices.Contains(totalLabels, nameKey(cell))
+}
+
+type byteCounter struct {
+	io.Reader
+	count int64
+}
+
+func (c *byteCounter) Read(p []byte) (int, error) {
+	n, err := c.Reader.Read(p)
+	c.count += int64(n)
+	return n, err
+}

@@ -1,0 +1,32 @@
+package ranking
+
+import "context"
+
+// Catalog knows the posts. Its version is a number that rises with each edit of any of them.
+type Catalog interface {
+	// Published reports whether the post exists and is public.
+	Published(post int64) bool
+	// Hidden returns the drafts and the posts deleted lately. The slice is shared.
+	Hidden() []int64
+	// Reconcile makes each of the posts either published or hidden.
+	Reconcile(ctx context.Context, posts []int64) error
+	// Matching returns the posts that a filter keeps, drafts included, in order of id.
+	Matching(ctx context.Context, filter Filter) ([]int64, error)
+}
+
+// Filter narrows a board to some posts, and its zero value keeps them all. It is comparable.
+// It may gain fields, so a Store should pass it to [Catalog.Matching] rather than read them.
+type Filter struct {
+	Tag int64
+}
+
+// IsZero reports whether the filter keeps every post.
+func (f Filter) IsZero() bool { return f == Filter{} }
+
+// allPublished is the Catalog of a Service that is given none.
+type allPublished struct{}
+
+func (allPublished) Published(int64) bool                              { return true }
+func (allPublished) Hidden() []int64                                   { return nil }
+func (allPublished) Reconcile(context.Context, []int64) error          { return nil }
+func (allPublished) Matching(context.Context, Filter) ([]int64, error) { return nil, nil }
