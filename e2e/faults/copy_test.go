@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -47,7 +48,7 @@ func copyTables(t *testing.T, from, to string) {
 		create = append(create, "CREATE TABLE IF NOT EXISTS "+target+" LIKE "+source)
 		fill = append(fill, "DELETE FROM "+target, "INSERT INTO "+target+" SELECT * FROM "+source)
 	}
-	statements := append(create, "SET foreign_key_checks = 0", "SET TRANSACTION ISOLATION LEVEL READ COMMITTED", "BEGIN")
+	statements := slices.Concat(create, []string{"SET foreign_key_checks = 0", "SET TRANSACTION ISOLATION LEVEL READ COMMITTED", "BEGIN"})
 	for _, statement := range append(append(statements, fill...), "COMMIT", "SET foreign_key_checks = 1") {
 		_, err := conn.ExecContext(t.Context(), statement)
 		require.NoError(t, err)

@@ -70,7 +70,7 @@ func (s *mysqlSnapshot) QueryContext(ctx context.Context, query string, args ...
 	if s.gaveWay {
 		return nil, errGaveWay
 	}
-	s.rows, err = s.tx.QueryContext(ctx, query, args...) //nolint:rowserrcheck // The caller does.
+	s.rows, err = s.tx.QueryContext(ctx, query, args...)
 	return s.rows, err
 }
 
