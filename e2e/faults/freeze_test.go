@@ -70,7 +70,7 @@ func testFrozenServer(t *testing.T, s sqlSite) {
 	for range 3 {
 		requests.Go(func() { _ = frozen.Admin().Query(t.Context(), edit, site.Vars{"title": "Frozen"}, nil) })
 	}
-	s.awaitWaiting("UPDATE view_ledger%", 1)
+	s.awaitWaiting("UPDATE `view_ledger`%", 1)
 	s.awaitWaiting("UPDATE `post_catalog`%", 3)
 	s.awaitWaiting("%`sales`%FOR UPDATE", 1)
 	require.NoError(t, frozen.Pause())
