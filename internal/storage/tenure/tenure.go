@@ -100,7 +100,7 @@ func (h *Hold) Start(ctx context.Context, config Config) error {
 	tried := sync.OnceFunc(func() { close(h.tried) })
 	h.running.Go(func() {
 		defer tried()
-		for h.join(life, tried) {
+		for life.Err() == nil && h.join(life, tried) { // joining again would replace the token that Close withdraws
 			tried()
 			h.keep(life)
 		}

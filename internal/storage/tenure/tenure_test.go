@@ -121,6 +121,19 @@ func TestHowLongAStartTakes(t *testing.T) {
 	startWithin(0, 0, "after a clean stop of the survivor")
 }
 
+func TestCloseLeavesNoHolderBehind(t *testing.T) {
+	w := newWorld(t)
+	h := New()
+	client, err := redisconn.OpenWithPermit("redis://"+w.redis.Addr()+"?timeout=1m", slog.New(slog.DiscardHandler), h.Allow)
+	require.NoError(t, err)
+	defer client.Close()
+	require.NoError(t, h.Start(t.Context(), Config{DB: w.database(nil), Redis: client, Key: "tenure", Clock: w.FakeClock}))
+	h.Close()
+	fields, err := w.redis.HKeys("tenure")
+	require.NoError(t, err)
+	assert.Equal(t, []string{"beats", "term"}, fields)
+}
+
 func TestACopySendsNothing(t *testing.T) {
 	w := newWorld(t)
 	db := w.database(nil)
