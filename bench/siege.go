@@ -30,7 +30,7 @@ type siege struct {
 	side, attack    string
 	p99             [3]time.Duration // of recordView, post and the top ten
 	failed, unready int
-	admitted        int64  // requests of the attack that were not refused outright
+	admitted        int64  // requests of the attack that were answered within the window, and not refused outright
 	peak            uint64 // RSS since the side's first attack
 }
 
@@ -182,7 +182,7 @@ func (s *side) idle(ctx context.Context) error {
 func siegeTable(sieges []siege) (table string) {
 	for i, s := range sieges {
 		if i == 0 || s.side != sieges[i-1].side {
-			table += fmt.Sprintf("\n| One hostile address, %s | Admitted | p99 of `recordView` | `post` | top ten | Failed | Not ready | Peak RSS so far | Under %s and %s |\n",
+			table += fmt.Sprintf("\n| One hostile address, %s | Answered | p99 of `recordView` | `post` | top ten | Failed | Not ready | Peak RSS so far | Under %s and %s |\n",
 				s.side, maxSiegeP99, megabytes(maxSiegeRSS))
 			table += "| --- | ---: | ---: | ---: | ---: | ---: | ---: | ---: | --- |\n"
 		}

@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 
 	"github.com/99designs/gqlgen/graphql"
+
+	"github.com/viewrank/viewrank/graph/limit"
 )
 
 const maxScratch = 256 << 10
@@ -21,6 +23,8 @@ type object struct {
 
 	fields []graphql.CollectedField
 	roots  sync.WaitGroup
+	isRoot bool // of a query
+	text   int  // bytes of text in the whole answer, if so
 }
 
 func newObject(fields []graphql.CollectedField) *object {
@@ -38,6 +42,7 @@ func (o *object) ResolveInOrder(ctx context.Context, i int, nonNull bool, resolv
 func (o *object) ResolveRootConcurrently(
 	ctx context.Context, op *graphql.OperationContext, i int, _, nonNull bool, field func(context.Context) graphql.Marshaler,
 ) {
+	o.isRoot = true
 	resolve := func(ctx context.Context) graphql.Marshaler { return op.RootResolverMiddleware(ctx, field) }
 	if i == len(o.fields)-1 {
 		o.ResolveInOrder(ctx, i, nonNull, resolve)
@@ -47,11 +52,18 @@ func (o *object) ResolveRootConcurrently(
 }
 
 // Dispatch returns once every field has its value.
-func (o *object) Dispatch(context.Context) { o.roots.Wait() }
+func (o *object) Dispatch(ctx context.Context) {
+	if o.roots.Wait(); o.isRoot {
+		o.text = limit.TextBytes(ctx)
+	}
+}
 
 // MarshalGQL writes the fields, whose names need no escapes.
 func (o *object) MarshalGQL(w io.Writer) {
 	out := w.(*bytes.Buffer) //nolint:forcetypeassert // The generated code has no other writer.
+	if o.text > maxScratch {
+		out.Grow(o.text + o.text/8) // doubling its way there would take up to four times as much
+	}
 	if out.Cap() > 0 {
 		o.write(out)
 		return

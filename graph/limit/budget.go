@@ -21,8 +21,9 @@ var errTooMuchText = problem.New(problem.BadInput, "the answer would hold over %
 
 // budget is what one answer has used.
 type budget struct {
-	text atomic.Int64
-	root sync.Mutex // held by the root field that runs, in a large operation
+	text    atomic.Int64 // asked for
+	granted atomic.Int64
+	root    sync.Mutex // held by the root field that runs, in a large operation
 }
 
 type budgetKey struct{}
@@ -47,6 +48,14 @@ func (*Guard) InterceptRootField(ctx context.Context, next graphql.RootResolver)
 	return next(ctx)
 }
 
+// TextBytes returns how much text SpendText has let into the answer.
+func TextBytes(ctx context.Context) int {
+	if b, ok := ctx.Value(budgetKey{}).(*budget); ok {
+		return int(b.granted.Load())
+	}
+	return 0
+}
+
 // CheckText refuses text that SpendText would, so that it need not be loaded first. After a refusal, so does it all other text.
 func CheckText(ctx context.Context, bytes int) error {
 	if b, ok := ctx.Value(budgetKey{}).(*budget); ok && b.text.Load()+int64(bytes) > MaxTextBytes {
@@ -62,7 +71,11 @@ func SpendText(ctx context.Context, bytes int) error {
 	if ok && b.text.Add(int64(bytes)) > MaxTextBytes {
 		return errTooMuchText
 	}
-	return fair.Hold(ctx, bytes)
+	err := fair.Hold(ctx, bytes)
+	if ok && err == nil {
+		b.granted.Add(int64(bytes))
+	}
+	return err
 }
 
 // SpendString is SpendText for text as JSON writes it, where a control character takes up to six bytes.
