@@ -7037,6 +7037,7 @@ type SiteMutation struct {
 	identity      *string
 	secret        *[]byte
 	timezone      *string
+	own_store     *bool
 	clearedFields map[string]struct{}
 	done          bool
 	oldValue      func(context.Context) (*Site, error)
@@ -7255,6 +7256,42 @@ func (m *SiteMutation) ResetTimezone() {
 	m.timezone = nil
 }
 
+// SetOwnStore sets the "own_store" field.
+func (m *SiteMutation) SetOwnStore(b bool) {
+	m.own_store = &b
+}
+
+// OwnStore returns the value of the "own_store" field in the mutation.
+func (m *SiteMutation) OwnStore() (r bool, exists bool) {
+	v := m.own_store
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldOwnStore returns the old "own_store" field's value of the Site entity.
+// If the Site object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SiteMutation) OldOwnStore(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldOwnStore is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldOwnStore requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldOwnStore: %w", err)
+	}
+	return oldValue.OwnStore, nil
+}
+
+// ResetOwnStore resets all changes to the "own_store" field.
+func (m *SiteMutation) ResetOwnStore() {
+	m.own_store = nil
+}
+
 // Where appends a list predicates to the SiteMutation builder.
 func (m *SiteMutation) Where(ps ...predicate.Site) {
 	m.predicates = append(m.predicates, ps...)
@@ -7289,7 +7326,7 @@ func (m *SiteMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *SiteMutation) Fields() []string {
-	fields := make([]string, 0, 3)
+	fields := make([]string, 0, 4)
 	if m.identity != nil {
 		fields = append(fields, site.FieldIdentity)
 	}
@@ -7298,6 +7335,9 @@ func (m *SiteMutation) Fields() []string {
 	}
 	if m.timezone != nil {
 		fields = append(fields, site.FieldTimezone)
+	}
+	if m.own_store != nil {
+		fields = append(fields, site.FieldOwnStore)
 	}
 	return fields
 }
@@ -7313,6 +7353,8 @@ func (m *SiteMutation) Field(name string) (ent.Value, bool) {
 		return m.Secret()
 	case site.FieldTimezone:
 		return m.Timezone()
+	case site.FieldOwnStore:
+		return m.OwnStore()
 	}
 	return nil, false
 }
@@ -7328,6 +7370,8 @@ func (m *SiteMutation) OldField(ctx context.Context, name string) (ent.Value, er
 		return m.OldSecret(ctx)
 	case site.FieldTimezone:
 		return m.OldTimezone(ctx)
+	case site.FieldOwnStore:
+		return m.OldOwnStore(ctx)
 	}
 	return nil, fmt.Errorf("unknown Site field %s", name)
 }
@@ -7357,6 +7401,13 @@ func (m *SiteMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetTimezone(v)
+		return nil
+	case site.FieldOwnStore:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetOwnStore(v)
 		return nil
 	}
 	return fmt.Errorf("unknown Site field %s", name)
@@ -7415,6 +7466,9 @@ func (m *SiteMutation) ResetField(name string) error {
 		return nil
 	case site.FieldTimezone:
 		m.ResetTimezone()
+		return nil
+	case site.FieldOwnStore:
+		m.ResetOwnStore()
 		return nil
 	}
 	return fmt.Errorf("unknown Site field %s", name)

@@ -7,6 +7,7 @@ import (
 	"github.com/viewrank/viewrank/ent/post"
 	"github.com/viewrank/viewrank/ent/sale"
 	"github.com/viewrank/viewrank/ent/schema"
+	"github.com/viewrank/viewrank/ent/site"
 	"github.com/viewrank/viewrank/ent/viewcount"
 	"github.com/viewrank/viewrank/ent/viewwriter"
 )
@@ -41,6 +42,12 @@ func init() {
 	saleDescSettled := saleFields[8].Descriptor()
 	// sale.DefaultSettled holds the default value on creation for the settled field.
 	sale.DefaultSettled = saleDescSettled.Default.(bool)
+	siteFields := schema.Site{}.Fields()
+	_ = siteFields
+	// siteDescOwnStore is the schema descriptor for own_store field.
+	siteDescOwnStore := siteFields[4].Descriptor()
+	// site.DefaultOwnStore holds the default value on creation for the own_store field.
+	site.DefaultOwnStore = siteDescOwnStore.Default.(bool)
 	viewcountFields := schema.ViewCount{}.Fields()
 	_ = viewcountFields
 	// viewcountDescUndated is the schema descriptor for undated field.

@@ -22,7 +22,9 @@ type Site struct {
 	// Keys the hashes of visitors and addresses.
 	Secret []byte `json:"-"`
 	// Timezone holds the value of the "timezone" field.
-	Timezone     string `json:"timezone,omitempty"`
+	Timezone string `json:"timezone,omitempty"`
+	// The views are in a store of the program that embeds viewrank, and not in these tables.
+	OwnStore     bool `json:"own_store,omitempty"`
 	selectValues sql.SelectValues
 }
 
@@ -33,6 +35,8 @@ func (*Site) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case site.FieldSecret:
 			values[i] = new([]byte)
+		case site.FieldOwnStore:
+			values[i] = new(sql.NullBool)
 		case site.FieldID:
 			values[i] = new(sql.NullInt64)
 		case site.FieldIdentity, site.FieldTimezone:
@@ -75,6 +79,12 @@ func (_m *Site) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field timezone", values[i])
 			} else if value.Valid {
 				_m.Timezone = value.String
+			}
+		case site.FieldOwnStore:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field own_store", values[i])
+			} else if value.Valid {
+				_m.OwnStore = value.Bool
 			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])
@@ -119,6 +129,9 @@ func (_m *Site) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("timezone=")
 	builder.WriteString(_m.Timezone)
+	builder.WriteString(", ")
+	builder.WriteString("own_store=")
+	builder.WriteString(fmt.Sprintf("%v", _m.OwnStore))
 	builder.WriteByte(')')
 	return builder.String()
 }

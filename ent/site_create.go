@@ -39,6 +39,20 @@ func (_c *SiteCreate) SetTimezone(v string) *SiteCreate {
 	return _c
 }
 
+// SetOwnStore sets the "own_store" field.
+func (_c *SiteCreate) SetOwnStore(v bool) *SiteCreate {
+	_c.mutation.SetOwnStore(v)
+	return _c
+}
+
+// SetNillableOwnStore sets the "own_store" field if the given value is not nil.
+func (_c *SiteCreate) SetNillableOwnStore(v *bool) *SiteCreate {
+	if v != nil {
+		_c.SetOwnStore(*v)
+	}
+	return _c
+}
+
 // SetID sets the "id" field.
 func (_c *SiteCreate) SetID(v int64) *SiteCreate {
 	_c.mutation.SetID(v)
@@ -52,6 +66,7 @@ func (_c *SiteCreate) Mutation() *SiteMutation {
 
 // Save creates the Site in the database.
 func (_c *SiteCreate) Save(ctx context.Context) (*Site, error) {
+	_c.defaults()
 	return withHooks(ctx, _c.sqlSave, _c.mutation, _c.hooks)
 }
 
@@ -77,6 +92,14 @@ func (_c *SiteCreate) ExecX(ctx context.Context) {
 	}
 }
 
+// defaults sets the default values of the builder before save.
+func (_c *SiteCreate) defaults() {
+	if _, ok := _c.mutation.OwnStore(); !ok {
+		v := site.DefaultOwnStore
+		_c.mutation.SetOwnStore(v)
+	}
+}
+
 // check runs all checks and user-defined validators on the builder.
 func (_c *SiteCreate) check() error {
 	if _, ok := _c.mutation.Identity(); !ok {
@@ -87,6 +110,9 @@ func (_c *SiteCreate) check() error {
 	}
 	if _, ok := _c.mutation.Timezone(); !ok {
 		return &ValidationError{Name: "timezone", err: errors.New(`ent: missing required field "Site.timezone"`)}
+	}
+	if _, ok := _c.mutation.OwnStore(); !ok {
+		return &ValidationError{Name: "own_store", err: errors.New(`ent: missing required field "Site.own_store"`)}
 	}
 	return nil
 }
@@ -132,6 +158,10 @@ func (_c *SiteCreate) createSpec() (*Site, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Timezone(); ok {
 		_spec.SetField(site.FieldTimezone, field.TypeString, value)
 		_node.Timezone = value
+	}
+	if value, ok := _c.mutation.OwnStore(); ok {
+		_spec.SetField(site.FieldOwnStore, field.TypeBool, value)
+		_node.OwnStore = value
 	}
 	return _node, _spec
 }
@@ -218,6 +248,18 @@ func (u *SiteUpsert) SetTimezone(v string) *SiteUpsert {
 // UpdateTimezone sets the "timezone" field to the value that was provided on create.
 func (u *SiteUpsert) UpdateTimezone() *SiteUpsert {
 	u.SetExcluded(site.FieldTimezone)
+	return u
+}
+
+// SetOwnStore sets the "own_store" field.
+func (u *SiteUpsert) SetOwnStore(v bool) *SiteUpsert {
+	u.Set(site.FieldOwnStore, v)
+	return u
+}
+
+// UpdateOwnStore sets the "own_store" field to the value that was provided on create.
+func (u *SiteUpsert) UpdateOwnStore() *SiteUpsert {
+	u.SetExcluded(site.FieldOwnStore)
 	return u
 }
 
@@ -311,6 +353,20 @@ func (u *SiteUpsertOne) UpdateTimezone() *SiteUpsertOne {
 	})
 }
 
+// SetOwnStore sets the "own_store" field.
+func (u *SiteUpsertOne) SetOwnStore(v bool) *SiteUpsertOne {
+	return u.Update(func(s *SiteUpsert) {
+		s.SetOwnStore(v)
+	})
+}
+
+// UpdateOwnStore sets the "own_store" field to the value that was provided on create.
+func (u *SiteUpsertOne) UpdateOwnStore() *SiteUpsertOne {
+	return u.Update(func(s *SiteUpsert) {
+		s.UpdateOwnStore()
+	})
+}
+
 // Exec executes the query.
 func (u *SiteUpsertOne) Exec(ctx context.Context) error {
 	if len(u.create.conflict) == 0 {
@@ -363,6 +419,7 @@ func (_c *SiteCreateBulk) Save(ctx context.Context) ([]*Site, error) {
 	for i := range _c.builders {
 		func(i int, root context.Context) {
 			builder := _c.builders[i]
+			builder.defaults()
 			var mut Mutator = MutateFunc(func(ctx context.Context, m Mutation) (Value, error) {
 				mutation, ok := m.(*SiteMutation)
 				if !ok {
@@ -563,6 +620,20 @@ func (u *SiteUpsertBulk) SetTimezone(v string) *SiteUpsertBulk {
 func (u *SiteUpsertBulk) UpdateTimezone() *SiteUpsertBulk {
 	return u.Update(func(s *SiteUpsert) {
 		s.UpdateTimezone()
+	})
+}
+
+// SetOwnStore sets the "own_store" field.
+func (u *SiteUpsertBulk) SetOwnStore(v bool) *SiteUpsertBulk {
+	return u.Update(func(s *SiteUpsert) {
+		s.SetOwnStore(v)
+	})
+}
+
+// UpdateOwnStore sets the "own_store" field to the value that was provided on create.
+func (u *SiteUpsertBulk) UpdateOwnStore() *SiteUpsertBulk {
+	return u.Update(func(s *SiteUpsert) {
+		s.UpdateOwnStore()
 	})
 }
 

@@ -62,6 +62,20 @@ func (_u *SiteUpdate) SetNillableTimezone(v *string) *SiteUpdate {
 	return _u
 }
 
+// SetOwnStore sets the "own_store" field.
+func (_u *SiteUpdate) SetOwnStore(v bool) *SiteUpdate {
+	_u.mutation.SetOwnStore(v)
+	return _u
+}
+
+// SetNillableOwnStore sets the "own_store" field if the given value is not nil.
+func (_u *SiteUpdate) SetNillableOwnStore(v *bool) *SiteUpdate {
+	if v != nil {
+		_u.SetOwnStore(*v)
+	}
+	return _u
+}
+
 // Mutation returns the SiteMutation object of the builder.
 func (_u *SiteUpdate) Mutation() *SiteMutation {
 	return _u.mutation
@@ -118,6 +132,9 @@ func (_u *SiteUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if value, ok := _u.mutation.Timezone(); ok {
 		_spec.SetField(site.FieldTimezone, field.TypeString, value)
 	}
+	if value, ok := _u.mutation.OwnStore(); ok {
+		_spec.SetField(site.FieldOwnStore, field.TypeBool, value)
+	}
 	_spec.AddModifiers(_u.modifiers...)
 	if _node, err = sqlgraph.UpdateNodes(ctx, _u.driver, _spec); err != nil {
 		if _, ok := err.(*sqlgraph.NotFoundError); ok {
@@ -170,6 +187,20 @@ func (_u *SiteUpdateOne) SetTimezone(v string) *SiteUpdateOne {
 func (_u *SiteUpdateOne) SetNillableTimezone(v *string) *SiteUpdateOne {
 	if v != nil {
 		_u.SetTimezone(*v)
+	}
+	return _u
+}
+
+// SetOwnStore sets the "own_store" field.
+func (_u *SiteUpdateOne) SetOwnStore(v bool) *SiteUpdateOne {
+	_u.mutation.SetOwnStore(v)
+	return _u
+}
+
+// SetNillableOwnStore sets the "own_store" field if the given value is not nil.
+func (_u *SiteUpdateOne) SetNillableOwnStore(v *bool) *SiteUpdateOne {
+	if v != nil {
+		_u.SetOwnStore(*v)
 	}
 	return _u
 }
@@ -259,6 +290,9 @@ func (_u *SiteUpdateOne) sqlSave(ctx context.Context) (_node *Site, err error) {
 	}
 	if value, ok := _u.mutation.Timezone(); ok {
 		_spec.SetField(site.FieldTimezone, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.OwnStore(); ok {
+		_spec.SetField(site.FieldOwnStore, field.TypeBool, value)
 	}
 	_spec.AddModifiers(_u.modifiers...)
 	_node = &Site{config: _u.config}

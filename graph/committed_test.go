@@ -11,7 +11,7 @@ import (
 
 // Each test takes away a table that an edit does not need, and the reads after its commit do.
 
-func TestAStoredEditSucceedsWhenTheDirectoryCannotBeRead(t *testing.T) {
+func TestAStoredEditSucceedsWhenTheCatalogCannotBeRead(t *testing.T) {
 	onBothShapesWithSQL(t, func(t *testing.T, s *viewranktest.Server, db *database.DB) {
 		view(s, s.CreatePost("Old"), "a")
 		execSQL(t, db, "ALTER TABLE deleted_posts RENAME TO away")

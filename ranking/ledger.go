@@ -51,7 +51,7 @@ type Batch struct {
 type Position struct {
 	Mark          // the last batch stored
 	Version int64 // rises when counts change by any way but a batch: Apply, Add or Import
-	Catalog int64
+	Catalog int64 // the highest version that was announced
 }
 
 // Snapshot is the stored scores of a run of posts on the boards of one day.

@@ -80,7 +80,7 @@ type Sweeper interface {
 
 // Folder is a Store that writes views to a cheap place first, and moves them into its boards later.
 type Folder interface {
-	// Fold moves them. It changes no answer, and makes reads quicker. It is called every
-	// second while the Store answers the current boards.
+	// Fold moves them. It changes no answer, and makes reads quicker. Without a Buffer it is called
+	// every second. With one it is called only while that is away, so Commit must fold too.
 	Fold(ctx context.Context) error
 }

@@ -5,10 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 )
 
-// lastAttempts is how often a stopping server tries a write whose views are otherwise lost.
-const lastAttempts = 20
+// A stopping server tries a write whose views are otherwise lost so often at once, and then after each pause.
+// The pauses are real time, so that a clock which stands still hangs nobody.
+const (
+	quickAttempts, lastAttempts = 20, 60
+	lastPause                   = 250 * time.Millisecond
+)
 
 // drain sends what is held. New views get their turn between its calls.
 func (r *recorder) drain(ctx context.Context) error {
@@ -59,7 +64,7 @@ func (r *recorder) stop() {
 }
 
 // surrender leaves all that is held with the store: the call in doubt is parked
-// for a flusher to send again, and views that were never sent are added directly.
+// for a flusher to send again, and views that were never sent are applied to the Store.
 func (r *recorder) surrender(ctx context.Context, store Store, ledger Ledger) error {
 	r.mu.Lock()
 	doubt, direct := r.doubt, newRecorder(store, nil, r.log)
@@ -87,7 +92,10 @@ func (r *recorder) lastDrain(ctx context.Context) error {
 }
 
 func insist(ctx context.Context, write func(context.Context) error) (err error) {
-	for range lastAttempts {
+	for attempt := range lastAttempts {
+		if attempt >= quickAttempts {
+			time.Sleep(lastPause)
+		}
 		if err = write(ctx); err == nil || ctx.Err() != nil {
 			break
 		}

@@ -246,7 +246,7 @@ func (r *recorder) resolveDoubt(ctx context.Context) error {
 // apply sends a call, and again at once if its reply is lost.
 func (r *recorder) apply(ctx context.Context, call *Call) (receipt Receipt, err error) {
 	for range attempts {
-		if receipt, err = r.sink.Apply(ctx, call); err == nil {
+		if receipt, err = r.applyOnce(ctx, call); err == nil {
 			r.doubt = nil
 			return receipt, nil
 		}
@@ -269,6 +269,12 @@ func (r *recorder) apply(ctx context.Context, call *Call) (receipt Receipt, err 
 		r.keeper.wakeTick()
 	}
 	return receipt, err
+}
+
+func (r *recorder) applyOnce(ctx context.Context, call *Call) (Receipt, error) {
+	ctx, cancel := context.WithTimeout(ctx, sharedTimeout)
+	defer cancel()
+	return r.sink.Apply(ctx, call)
 }
 
 // timeoutError is a context's deadline, or a connection's.

@@ -16,7 +16,7 @@ import (
 const (
 	// countsPerCall bounds the posts whose counts concurrent readers fetch together.
 	countsPerCall = 1000
-	// sharedTimeout bounds a read that several requests wait for, and none of them can cancel.
+	// sharedTimeout bounds a call to a store that no request can cancel.
 	sharedTimeout = 10 * time.Second
 )
 
@@ -165,6 +165,8 @@ func live[T any](ctx context.Context, s *Service, deep bool, read func(Boards) (
 
 // Announce tells the other servers that the catalog has reached version.
 func (s *Service) Announce(ctx context.Context, version int64) error {
+	ctx, cancel := context.WithTimeout(ctx, sharedTimeout)
+	defer cancel()
 	if err := s.store.Announce(ctx, version); err != nil || s.buffer == nil {
 		return err
 	}

@@ -8,7 +8,9 @@ import (
 	"github.com/jonboulle/clockwork"
 )
 
-// Store keeps the views, and is safe for concurrent use. These eight methods are all that it must have.
+// Store keeps the views, and is safe for concurrent use. A method that waits returns when its context ends.
+//
+// These eight methods are all that it must have.
 // [Historian], [Trender], [Importer], [Auditor], [Sweeper], [Folder] and [Ledger] each add one feature.
 type Store interface {
 	Sink
@@ -69,10 +71,10 @@ type Call struct {
 // AnyCatalog is the catalog version of a view that needs no further check.
 const AnyCatalog = math.MaxInt32 << 21
 
-// Receipt is the answer to a Call.
+// Receipt is the answer to a Call. Its receiver may change it.
 type Receipt struct {
 	Counted []bool          // per view; false is a duplicate
-	Totals  map[int64]int64 // per post, after the call
+	Totals  map[int64]int64 // the count of each of the call's posts, after it
 }
 
 // Amount is a post's views on one day.

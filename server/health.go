@@ -5,14 +5,20 @@ import (
 	"io"
 	"net/http"
 	"time"
+
+	"github.com/viewrank/viewrank/ranking"
 )
 
-// ready needs only SQL: without Redis the server still answers, and queues views.
+// ready does not need Redis: without it the server still answers, and queues views.
 func (s *Server) ready(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(r.Context(), 2*time.Second)
 	defer cancel()
 	if err := s.site.DB.Ping(ctx); err != nil {
 		http.Error(w, "the database does not answer", http.StatusServiceUnavailable)
+		return
+	}
+	if _, err := s.site.Store.Scores(ctx, ranking.Totals(), nil); err != nil {
+		http.Error(w, "the store of views does not answer", http.StatusServiceUnavailable)
 		return
 	}
 	if s.site.DB.WriteFault() != nil {

@@ -58,7 +58,7 @@ func (s *Server) housekeeping() []scheduler.Job {
 	return []scheduler.Job{
 		{Name: "catalog", Every: every, Run: on.Posts.Sync},
 		{Name: "rescan", Every: post.RescanInterval, Run: on.Posts.Rescan},
-		{Name: "visits", Every: 10 * time.Second, Run: on.Counter.Sweep},
+		{Name: "sweep", Every: 10 * time.Second, Run: on.Counter.Sweep},
 		{Name: "purge", Every: max(every, time.Second), Run: on.Posts.Purge},
 		{Name: "orders", Every: time.Second, Run: s.services.Sales.Consume},
 		{Name: "sales", Every: min(max(every, time.Second), 10*time.Second), Run: s.services.Sales.Check},

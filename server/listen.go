@@ -20,7 +20,10 @@ func (s *Server) ListenAndServe(ctx context.Context) (err error) {
 		if err != nil {
 			return fmt.Errorf("metrics-listen: %w", err)
 		}
-		defer func() { _ = private.Close() }()
+		defer func() {
+			_ = s.Close() // first, so that the last flush can be watched; its error is kept
+			_ = private.Close()
+		}()
 	}
 	public, address, err := s.listen(ctx, s.site.Settings.Listen, s, failed)
 	if err != nil {

@@ -122,7 +122,7 @@ func (s *Server) Store() ranking.Store { return s.site.Store }
 // Flush does at once all that the jobs would do in time. Afterwards every view is
 // in the store, and every board and history that this Server answers is up to date.
 func (s *Server) Flush(ctx context.Context) error {
-	defer s.site.Boards.Forget()
+	defer s.site.BoardCache.Forget()
 	if err := s.site.Counter.Flush(ctx); err != nil {
 		return err
 	}
@@ -137,7 +137,7 @@ func (s *Server) Flush(ctx context.Context) error {
 // Close stops in the order that loses nothing: subscriptions, requests, jobs, queued views, a last
 // flush, and the stores. It takes at most about 25 s, and later requests get a 503. An error says what was lost.
 //
-// Call it before [http.Server.Shutdown], which would wait for the subscribers. It is safe to call again.
+// Call it after [http.Server.Shutdown], so that no reader gets that 503. It is safe to call again.
 func (s *Server) Close() error { return s.close() }
 
 func (s *Server) stop() (err error) {

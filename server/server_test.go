@@ -2,12 +2,14 @@ package server_test
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"io"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -16,6 +18,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/viewrank/viewrank/internal/cli"
 	"github.com/viewrank/viewrank/ranking"
 	"github.com/viewrank/viewrank/server"
 	"github.com/viewrank/viewrank/server/config"
@@ -30,6 +33,11 @@ func newConfig(t *testing.T) server.Config {
 
 func TestCloseEndsStreamsFlushesAndRefusesRequests(t *testing.T) {
 	t.Parallel()
+	t.Run("HTTP/1.1", func(t *testing.T) { testClose(t, false) })
+	t.Run("HTTP/2", func(t *testing.T) { testClose(t, true) })
+}
+
+func testClose(t *testing.T, http2 bool) {
 	c := newConfig(t)
 	s, err := server.New(t.Context(), c)
 	require.NoError(t, err)
@@ -45,7 +53,9 @@ func TestCloseEndsStreamsFlushesAndRefusesRequests(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, []int64{0}, stored.Views, "the view is in Redis")
 
-	mounted := httptest.NewServer(s)
+	mounted := httptest.NewUnstartedServer(s)
+	mounted.EnableHTTP2 = http2
+	mounted.StartTLS()
 	defer mounted.Close()
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, mounted.URL+"/graphql?query="+url.QueryEscape("subscription { postViewed(id: 1) { viewCount } }"), nil)
 	require.NoError(t, err)
@@ -83,7 +93,10 @@ func TestAWrongConfigIsNamed(t *testing.T) {
 			c.NewStore = func(ranking.StoreConfig) (ranking.Store, error) { return nil, io.EOF }
 		},
 		"buffering needs a store that implements ranking.Ledger": func(c *server.Config) {
-			c.NewStore = func(ranking.StoreConfig) (ranking.Store, error) { return struct{ ranking.Store }{}, nil }
+			c.NewStore = func(ranking.StoreConfig) (ranking.Store, error) { return emptyStore{}, nil }
+		},
+		"it has seen version 7 of the posts, and this database is at 0": func(c *server.Config) {
+			c.NewStore = func(ranking.StoreConfig) (ranking.Store, error) { return emptyStore{version: 7}, nil }
 		},
 		"no buffer today": func(c *server.Config) {
 			c.NewBuffer = func(ranking.StoreConfig) (ranking.Buffer, error) { return nil, errors.New("no buffer today") }
@@ -94,5 +107,42 @@ func TestAWrongConfigIsNamed(t *testing.T) {
 		change(&c)
 		_, err := server.New(t.Context(), c)
 		assert.ErrorContains(t, err, want)
+	}
+}
+
+// emptyStore has no views, and no optional interface.
+type emptyStore struct {
+	ranking.Store
+	version int64
+}
+
+func (s emptyStore) Scores(context.Context, ranking.Board, []int64) (ranking.Scores, error) {
+	return ranking.Scores{Catalog: s.version}, nil
+}
+
+func TestOnlyItsOwnProgramOpensASiteWithItsOwnStore(t *testing.T) {
+	t.Parallel()
+	c := newConfig(t)
+	redis := "--redis-url=" + c.Settings.RedisURL
+	c.Manual, c.Settings.RedisURL = true, ""
+	c.NewStore = func(ranking.StoreConfig) (ranking.Store, error) { return emptyStore{}, nil }
+	s, err := server.New(t.Context(), c)
+	require.NoError(t, err)
+	require.NoError(t, s.Close())
+
+	run := func(dir string, args ...string) (int, string) {
+		var output strings.Builder
+		return cli.Run(t.Context(), "", append(args, "--data-dir="+dir, redis), &output, &output), output.String()
+	}
+	file, restored := filepath.Join(t.TempDir(), "site.backup"), t.TempDir()
+	for _, step := range [][2]string{{"backup", c.Settings.DataDir}, {"restore", restored}} {
+		code, output := run(step[1], step[0], file)
+		assert.Zero(t, code, output)
+		assert.Contains(t, output, "which a backup does not hold")
+	}
+	for _, command := range []string{"serve", "export", "flush", "check"} {
+		code, output := run(restored, command)
+		assert.Equal(t, 1, code, command)
+		assert.Contains(t, output, "keeps its views in a store of its own", command)
 	}
 }

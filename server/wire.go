@@ -54,7 +54,7 @@ func (s *Server) wire(ctx context.Context) (err error) {
 		Posts:    on.Posts,
 		Counter:  on.Counter,
 		Views:    view.NewService(on.Posts, on.Counter, settings.AddressCap, on.Row.Secret, on.Metrics),
-		Boards:   board.NewService(on.Posts, on.Counter, on.Boards),
+		Boards:   board.NewService(on.Posts, on.Counter, on.BoardCache),
 		Comments: comment.NewService(on.DB, on.Clock),
 		Sales:    sale.NewService(sale.Config{DB: on.DB, Redis: on.Redis, Prefix: on.Prefix(), Clock: on.Clock, Log: on.Log, Metrics: on.Metrics}),
 	}

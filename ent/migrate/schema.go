@@ -303,6 +303,7 @@ var (
 		{Name: "identity", Type: field.TypeString},
 		{Name: "secret", Type: field.TypeBytes},
 		{Name: "timezone", Type: field.TypeString},
+		{Name: "own_store", Type: field.TypeBool, Default: false},
 	}
 	// SiteTable holds the schema information for the "site" table.
 	SiteTable = &schema.Table{

@@ -16,6 +16,7 @@ func (Site) Fields() []ent.Field {
 		field.String("identity").Comment("Random; tells this site's Redis keys from another's."),
 		field.Bytes("secret").Sensitive().Comment("Keys the hashes of visitors and addresses."),
 		field.String("timezone"),
+		field.Bool("own_store").Default(false).Comment("The views are in a store of the program that embeds viewrank, and not in these tables."),
 	}
 }
 

@@ -17,6 +17,8 @@ const (
 	FieldSecret = "secret"
 	// FieldTimezone holds the string denoting the timezone field in the database.
 	FieldTimezone = "timezone"
+	// FieldOwnStore holds the string denoting the own_store field in the database.
+	FieldOwnStore = "own_store"
 	// Table holds the table name of the site in the database.
 	Table = "site"
 )
@@ -27,6 +29,7 @@ var Columns = []string{
 	FieldIdentity,
 	FieldSecret,
 	FieldTimezone,
+	FieldOwnStore,
 }
 
 // ValidColumn reports if the column name is valid (part of the table columns).
@@ -38,6 +41,11 @@ func ValidColumn(column string) bool {
 	}
 	return false
 }
+
+var (
+	// DefaultOwnStore holds the default value on creation for the "own_store" field.
+	DefaultOwnStore bool
+)
 
 // OrderOption defines the ordering options for the Site queries.
 type OrderOption func(*sql.Selector)
@@ -55,4 +63,9 @@ func ByIdentity(opts ...sql.OrderTermOption) OrderOption {
 // ByTimezone orders the results by the timezone field.
 func ByTimezone(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldTimezone, opts...).ToFunc()
+}
+
+// ByOwnStore orders the results by the own_store field.
+func ByOwnStore(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldOwnStore, opts...).ToFunc()
 }

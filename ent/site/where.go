@@ -4,6 +4,7 @@ package site
 
 import (
 	"entgo.io/ent/dialect/sql"
+
 	"github.com/viewrank/viewrank/ent/predicate"
 )
 
@@ -65,6 +66,11 @@ func Secret(v []byte) predicate.Site {
 // Timezone applies equality check predicate on the "timezone" field. It's identical to TimezoneEQ.
 func Timezone(v string) predicate.Site {
 	return predicate.Site(sql.FieldEQ(FieldTimezone, v))
+}
+
+// OwnStore applies equality check predicate on the "own_store" field. It's identical to OwnStoreEQ.
+func OwnStore(v bool) predicate.Site {
+	return predicate.Site(sql.FieldEQ(FieldOwnStore, v))
 }
 
 // IdentityEQ applies the EQ predicate on the "identity" field.
@@ -235,6 +241,16 @@ func TimezoneEqualFold(v string) predicate.Site {
 // TimezoneContainsFold applies the ContainsFold predicate on the "timezone" field.
 func TimezoneContainsFold(v string) predicate.Site {
 	return predicate.Site(sql.FieldContainsFold(FieldTimezone, v))
+}
+
+// OwnStoreEQ applies the EQ predicate on the "own_store" field.
+func OwnStoreEQ(v bool) predicate.Site {
+	return predicate.Site(sql.FieldEQ(FieldOwnStore, v))
+}
+
+// OwnStoreNEQ applies the NEQ predicate on the "own_store" field.
+func OwnStoreNEQ(v bool) predicate.Site {
+	return predicate.Site(sql.FieldNEQ(FieldOwnStore, v))
 }
 
 // And groups predicates with the AND operator between them.

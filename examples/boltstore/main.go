@@ -73,5 +73,7 @@ func serve(ctx context.Context, listener net.Listener, settings config.Settings)
 	case <-ctx.Done():
 	case err = <-failed:
 	}
-	return errors.Join(err, viewrank.Close(), site.Close())
+	grace, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+	defer cancel()
+	return errors.Join(err, site.Shutdown(grace), viewrank.Close())
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -13,9 +14,10 @@ import (
 	"github.com/99designs/gqlgen/graphql/executor"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/vektah/gqlparser/v2"
+	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
-	"github.com/viewrank/viewrank/graph/generated"
 	"github.com/viewrank/viewrank/internal/problem"
 )
 
@@ -33,9 +35,25 @@ func testdata(tb testing.TB, name string) string {
 	return string(text)
 }
 
+// inertSchema validates operations, and cannot run them.
+type inertSchema struct {
+	graphql.ExecutableSchema
+	schema *ast.Schema
+}
+
+func (s inertSchema) Schema() *ast.Schema { return s.schema }
+
 func newServer(tb testing.TB) server {
 	tb.Helper()
-	schema := generated.NewExecutableSchema(generated.Config{})
+	files, err := filepath.Glob("../schema/*.graphql")
+	require.NoError(tb, err)
+	var sources []*ast.Source
+	for _, file := range files {
+		text, err := os.ReadFile(file)
+		require.NoError(tb, err)
+		sources = append(sources, &ast.Source{Input: string(text)})
+	}
+	schema := inertSchema{schema: gqlparser.MustLoadSchema(sources...)}
 	s := server{New(schema.Schema()), executor.New(schema)}
 	s.executor.Use(s.Guard)
 	s.executor.SetQueryCache(s.Guard)

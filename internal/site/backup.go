@@ -15,6 +15,7 @@ func Backup(ctx context.Context, c Config, path string) (rows int64, err error) 
 		rows, err = backup.Write(ctx, db, path, c.Clock.Now())
 		return err
 	}
+	c.tablesSuffice = true
 	s, err := Open(ctx, c)
 	if err == nil {
 		if err = s.flush(ctx); err == nil {
@@ -39,6 +40,10 @@ func Rescue(ctx context.Context, c Config, cause error, run func(*database.DB) e
 }
 
 func (s *Site) flush(ctx context.Context) error {
+	if s.Counter == nil {
+		s.Log.Warn("this site keeps its views in a store of its own, which a backup does not hold")
+		return nil
+	}
 	if err := s.Counter.Flush(ctx); err != nil {
 		return fmt.Errorf("cannot bring Redis and SQL into step (unset redis-url to use SQL alone): %w", err)
 	}

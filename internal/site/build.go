@@ -37,17 +37,22 @@ func (s *Site) build(ctx context.Context) error {
 	}
 	sql := sqlstore.New(s.DB, told)
 	if s.Store = sql; s.NewStore != nil {
-		if s.Store, err = s.NewStore(told); err != nil {
+		if s.Store, err = s.openOwnStore(ctx, told, catalog); err != nil {
 			return fmt.Errorf("opening the store: %w", err)
 		}
 	}
 	if counting.Buffer, err = s.openBuffer(ctx, told); err != nil {
 		return err
 	}
-	s.Boards = board.NewCache(s.Store, catalog, caching, s.Settings.FlushInterval)
-	counting.Store, counting.Cache = s.Store, s.Boards
+	s.BoardCache = board.NewCache(s.Store, catalog, caching, s.Settings.FlushInterval)
+	counting.Store, counting.Cache = s.Store, s.BoardCache
 	if s.Counter, err = ranking.New(counting); err != nil {
 		return err
+	}
+	if s.NewStore != nil && !s.Row.OwnStore {
+		if err := s.DB.Write.Site.UpdateOneID(1).SetOwnStore(true).Exec(ctx); err != nil {
+			return err
+		}
 	}
 	s.Posts = post.NewService(catalog, s.Counter, caching)
 	if err := s.changeTimezone(ctx); err != nil || !s.Settings.Demo {
@@ -58,6 +63,23 @@ func (s *Site) build(ctx context.Context) error {
 		return fmt.Errorf("demo: %w", err)
 	}
 	return nil
+}
+
+// openOwnStore refuses a store that is ahead of the database. Its posts would be taken for deleted, and their views removed.
+func (s *Site) openOwnStore(ctx context.Context, told ranking.StoreConfig, catalog *post.Catalog) (ranking.Store, error) {
+	store, err := s.NewStore(told)
+	if err != nil {
+		return nil, err
+	}
+	seen, err := store.Scores(ctx, ranking.Totals(), nil)
+	if err == nil {
+		err = catalog.CatchUp(ctx, seen.Catalog)
+	}
+	if err == nil && catalog.Version() < seen.Catalog {
+		err = fmt.Errorf("it has seen version %d of the posts, and this database is at %d; give the data-dir or database-url that belongs with it",
+			seen.Catalog, catalog.Version())
+	}
+	return store, err
 }
 
 // openBuffer returns nil for a site without one.

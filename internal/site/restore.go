@@ -14,7 +14,7 @@ import (
 // Restore fills an empty database from a backup, and loads its boards into Redis.
 // If another database's views are under the Redis prefix, resetRedis must allow dropping them.
 func Restore(ctx context.Context, c Config, file *backup.File, resetRedis bool) error {
-	c.User = FirstCommand
+	c.User, c.tablesSuffice = FirstCommand, true
 	restored := false
 	s, err := open(ctx, c, func(s *Site) error {
 		s.User = Command // from here on, the site is the file's
@@ -23,7 +23,7 @@ func Restore(ctx context.Context, c Config, file *backup.File, resetRedis bool) 
 		return err
 	})
 	if err == nil {
-		if err = s.flush(ctx); err == nil {
+		if err = s.flush(ctx); err == nil && s.Posts != nil {
 			err = s.Posts.ScheduleUnviewed(ctx)
 		}
 		err = errors.Join(err, s.Close())

@@ -30,6 +30,9 @@ import (
 // ErrNoSite means that a server with these settings would make a new site.
 var ErrNoSite = errors.New("there is no site here; give the same data-dir or database-url as the server has")
 
+// errOwnStore keeps our store from passing for the site's: it would show no views, and reset the site's Redis.
+var errOwnStore = errors.New("this site keeps its views in a store of its own, which only the program that embeds viewrank can open")
+
 // User is who opens a site.
 type User int
 
@@ -54,21 +57,24 @@ type Config struct {
 	// These replace the SQL store and the Redis buffer, if they are set.
 	NewStore  func(ranking.StoreConfig) (ranking.Store, error)
 	NewBuffer func(ranking.StoreConfig) (ranking.Buffer, error)
+
+	// tablesSuffice lets a site with a store of its own open without that store, as far as its database.
+	tablesSuffice bool
 }
 
 // Site is an open site. Its Settings are the effective ones.
 type Site struct {
 	Config
-	Row     *ent.Site // what all its servers share: an identity, a secret and a time zone
-	DB      *database.DB
-	Redis   redis.UniversalClient // nil on SQL alone
-	Hold    *tenure.Hold
-	Store   ranking.Store
-	Counter *ranking.Service
-	Posts   *post.Service
-	Boards  *board.Cache
-	Demo    *demo.Site // nil unless this is the demo
-	Metrics *prometheus.Registry
+	Row        *ent.Site // what all its servers share: an identity, a secret and a time zone
+	DB         *database.DB
+	Redis      redis.UniversalClient // nil on SQL alone
+	Hold       *tenure.Hold
+	Store      ranking.Store
+	Counter    *ranking.Service
+	Posts      *post.Service
+	BoardCache *board.Cache
+	Demo       *demo.Site // nil unless this is the demo
+	Metrics    *prometheus.Registry
 
 	folder io.Closer // the lock of a server on SQLite, or nil
 }
@@ -83,7 +89,10 @@ func Open(ctx context.Context, c Config) (*Site, error) {
 func open(ctx context.Context, c Config, prepare func(*Site) error) (*Site, error) {
 	s := &Site{Config: c, Hold: tenure.New(), Metrics: prometheus.NewRegistry()}
 	if s.Settings = c.Settings.Effective(); s.Settings.Demo {
-		if s.NewStore, s.NewBuffer = nil, nil; c.Settings.DatabaseURL != "" || c.Settings.RedisURL != "" {
+		if s.NewStore != nil || s.NewBuffer != nil {
+			return nil, errors.New("demo: it has a store of its own, so give it no other")
+		}
+		if c.Settings.DatabaseURL != "" || c.Settings.RedisURL != "" {
 			s.Log.Warn("database-url and redis-url are ignored: the demo has a store of its own", "folder", s.Settings.DataDir)
 		}
 	}
@@ -94,8 +103,12 @@ func open(ctx context.Context, c Config, prepare func(*Site) error) (*Site, erro
 	if err == nil {
 		err = s.readRow(ctx)
 	}
-	if err == nil {
+	switch {
+	case err != nil:
+	case !s.Row.OwnStore || s.NewStore != nil:
 		err = s.build(ctx)
+	case !s.tablesSuffice:
+		err = errOwnStore
 	}
 	if err != nil {
 		return nil, errors.Join(err, s.Close())
@@ -152,8 +165,8 @@ func (s *Site) Close() (err error) {
 	if s.Posts != nil {
 		s.Posts.Close()
 	}
-	if s.Boards != nil {
-		s.Boards.Close()
+	if s.BoardCache != nil {
+		s.BoardCache.Close()
 	}
 	s.Hold.Close()
 	if s.Redis != nil {

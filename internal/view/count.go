@@ -13,12 +13,12 @@ import (
 //
 // Nearly always that is one round. A view that finds its address's share full tries again in
 // the next, since the post's day may allow more, or the views before it may be duplicates.
-func (s *Service) count(ctx context.Context, visits []visit, results []Result, version int64) error {
+func (s *Service) count(ctx context.Context, visits []checked, results []Result, version int64) error {
 	waiting := withStatus(results, Counted)
 	var dayViews map[int64]int64
 	for stored := false; len(waiting) > 0; {
 		r := s.seat(visits, results, waiting, dayViews)
-		err := s.store(ctx, visits, results, r, version)
+		err := s.recordRound(ctx, visits, results, r, version)
 		switch {
 		case err != nil:
 		case len(r.seated) > 0:
@@ -53,7 +53,7 @@ type round struct {
 	wait   <-chan struct{} // set if one of those left may get a seat from another request
 }
 
-func (s *Service) seat(visits []visit, results []Result, waiting []int, dayViews map[int64]int64) round {
+func (s *Service) seat(visits []checked, results []Result, waiting []int, dayViews map[int64]int64) round {
 	r := round{seated: make([]int, 0, len(waiting)), seats: make([]viewcap.Seat, 0, len(waiting))}
 	today := s.counter.Today()
 	for _, i := range waiting {
@@ -68,7 +68,7 @@ func (s *Service) seat(visits []visit, results []Result, waiting []int, dayViews
 	return r
 }
 
-func (s *Service) store(ctx context.Context, visits []visit, results []Result, r round, version int64) error {
+func (s *Service) recordRound(ctx context.Context, visits []checked, results []Result, r round, version int64) error {
 	counted := make([]ranking.Visit, len(r.seated))
 	for n, i := range r.seated {
 		counted[n] = ranking.Visit{Post: results[i].PostID, Hash: s.hash(results[i].PostID, visits[i])}
@@ -108,7 +108,7 @@ func (s *Service) dayViews(ctx context.Context, results []Result, places []int) 
 }
 
 // hash is SHA-256 of the secret and the visit, cut short so that it cannot be extended.
-func (s *Service) hash(post int64, v visit) uint64 {
+func (s *Service) hash(post int64, v checked) uint64 {
 	text := append(make([]byte, 0, 256), s.secret...)
 	text = append(binary.AppendVarint(text, post), v.kind)
 	sum := sha256.Sum256(append(text, v.Visitor...))

@@ -58,8 +58,8 @@ func NewService(posts *post.Service, counter *ranking.Service, addressCap config
 	return s
 }
 
-// visit is a checked Request.
-type visit struct {
+// checked is a Request that has passed Check, with what is known of its reader.
+type checked struct {
 	Request
 	kind byte // keeps subjects, visitors and addresses apart
 	bot  bool
@@ -70,7 +70,7 @@ func (s *Service) Record(ctx context.Context, client *access.Client, request Req
 	if err := request.Check(); err != nil {
 		return Result{}, err
 	}
-	v := visit{request, 'v', client.Automatic || s.bots.Agent(client.UserAgent)}
+	v := checked{request, 'v', client.Automatic || s.bots.Agent(client.UserAgent)}
 	v.Address = client.Address
 	switch {
 	case client.Role == auth.Reader:
@@ -79,7 +79,7 @@ func (s *Service) Record(ctx context.Context, client *access.Client, request Req
 		address := client.Network.As16()
 		v.kind, v.Visitor = 'a', string(address[:])+client.UserAgent
 	}
-	results, err := s.record(ctx, []visit{v})
+	results, err := s.record(ctx, []checked{v})
 	if err != nil {
 		return Result{}, err
 	}
@@ -94,7 +94,7 @@ func (s *Service) RecordAll(ctx context.Context, requests []Request) ([]Result, 
 	if len(requests) > MaxViews {
 		return nil, problem.Invalid("views", "must be at most %d, not %d", MaxViews, len(requests))
 	}
-	visits := make([]visit, len(requests))
+	visits := make([]checked, len(requests))
 	for i, request := range requests {
 		err := request.Check()
 		if err == nil && request.Visitor == "" {
@@ -103,7 +103,7 @@ func (s *Service) RecordAll(ctx context.Context, requests []Request) ([]Result, 
 		if err != nil {
 			return nil, problem.InItem(err, "views", i)
 		}
-		visits[i] = visit{request, 'v', s.bots.Agent(request.UserAgent)}
+		visits[i] = checked{request, 'v', s.bots.Agent(request.UserAgent)}
 	}
 	return s.record(ctx, visits)
 }
@@ -127,7 +127,7 @@ func (r Request) Check() error {
 	return nil
 }
 
-func (s *Service) record(ctx context.Context, visits []visit) ([]Result, error) {
+func (s *Service) record(ctx context.Context, visits []checked) ([]Result, error) {
 	s.posts.PublishDue(ctx)
 	catalog := s.posts.Catalog()
 	version := catalog.Version()
@@ -158,7 +158,7 @@ func (s *Service) record(ctx context.Context, visits []visit) ([]Result, error) 
 }
 
 // resolve finds each visit's post, and reports whether all of them are to be counted.
-func (s *Service) resolve(visits []visit, results []Result) bool {
+func (s *Service) resolve(visits []checked, results []Result) bool {
 	catalog, all := s.posts.Catalog(), true
 	for i, v := range visits {
 		switch id := v.Find(catalog); {
@@ -174,7 +174,7 @@ func (s *Service) resolve(visits []visit, results []Result) bool {
 }
 
 // readCounts gives bots their counts, and resolves again if the catalog was behind.
-func (s *Service) readCounts(ctx context.Context, visits []visit, results []Result, version int64) error {
+func (s *Service) readCounts(ctx context.Context, visits []checked, results []Result, version int64) error {
 	latest, err := s.fillCounts(ctx, results, withStatus(results, Bot))
 	if err != nil || latest <= version {
 		return err

@@ -172,8 +172,10 @@ func refusesStaleViews(t *testing.T, open opener) {
 	outcomes, err := server.Record(t.Context(), 5, []ranking.Visit{{Post: 1}})
 	require.NoError(t, err)
 	assert.Equal(t, []ranking.Outcome{counted(1)}, outcomes)
-	counts, err := server.Counts(t.Context(), nil)
+	server.FlushAndAudit()
+	counts, err := server.Counts(t.Context(), []int64{1})
 	require.NoError(t, err)
+	assert.Equal(t, []int64{1}, counts.Views, "an edit must not look like a rollback")
 	assert.EqualValues(t, 5, counts.Catalog)
 }
 

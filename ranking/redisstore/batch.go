@@ -17,11 +17,11 @@ import (
 const writerMemory = 30 * 24 * time.Hour
 
 // Seal implements ranking.Batches.
-func (s *Store) Seal(ctx context.Context, epoch int64) (*ranking.Batch, error) {
-	if err := s.spill(redisconn.WithTimeout(ctx, upkeepTimeout), flushRest); err != nil {
+func (b *Buffer) Seal(ctx context.Context, epoch int64) (*ranking.Batch, error) {
+	if err := b.spill(redisconn.WithTimeout(ctx, upkeepTimeout), flushRest); err != nil {
 		return nil, err
 	}
-	r := replyOf(s.upkeep(ctx, s.lua.seal, []string{s.keys.meta(), s.keys.open(), s.keys.sealed()}, epoch, rand.Text()))
+	r := replyOf(b.upkeep(ctx, b.lua.seal, []string{b.keys.meta(), b.keys.open(), b.keys.sealed()}, epoch, rand.Text()))
 	if !r.more() {
 		return nil, r.err
 	}
@@ -30,7 +30,7 @@ func (s *Store) Seal(ctx context.Context, epoch int64) (*ranking.Batch, error) {
 	if r.err != nil {
 		return nil, r.err
 	}
-	fields, err := s.scan(ctx, batch.Token, size)
+	fields, err := b.scan(ctx, batch.Token, size)
 	if errors.Is(err, ranking.ErrOutOfTurn) {
 		return nil, nil //nolint:nilnil // Another flusher has stored it, so nothing is left.
 	}
@@ -49,16 +49,16 @@ func (s *Store) Seal(ctx context.Context, epoch int64) (*ranking.Batch, error) {
 }
 
 // scan reads the sealed hash in parts. HSCAN may repeat a field, hence the map.
-func (s *Store) scan(ctx context.Context, token string, size int) (map[ranking.Amount]int64, error) {
+func (b *Buffer) scan(ctx context.Context, token string, size int) (map[ranking.Amount]int64, error) {
 	fields := make(map[ranking.Amount]int64, size)
 	for cursor := "0"; ; {
-		r := replyOf(s.upkeep(ctx, s.lua.scan, []string{s.keys.meta(), s.keys.sealed()}, token, cursor))
+		r := replyOf(b.upkeep(ctx, b.lua.scan, []string{b.keys.meta(), b.keys.sealed()}, token, cursor))
 		for r.more() && len(r.values) > 1 {
 			field := r.text()
 			dayText, name, _ := strings.Cut(field, ":")
 			day, err := strconv.ParseInt(dayText, 10, 32)
 			if err != nil || name == "" {
-				return nil, fmt.Errorf("redis: %s holds the unknown field %q", s.keys.sealed(), field)
+				return nil, fmt.Errorf("redis: %s holds the unknown field %q", b.keys.sealed(), field)
 			}
 			fields[ranking.Amount{Post: r.post(name), Day: ranking.Day(day)}] = r.number()
 		}
@@ -69,7 +69,7 @@ func (s *Store) scan(ctx context.Context, token string, size int) (map[ranking.A
 }
 
 // Release implements ranking.Batches.
-func (s *Store) Release(ctx context.Context, mark ranking.Mark) error {
-	forget := s.config.Clock.Now().Add(-writerMemory).UnixMilli()
-	return s.upkeep(ctx, s.lua.release, []string{s.keys.meta(), s.keys.sealed()}, mark.Token, forget).Err()
+func (b *Buffer) Release(ctx context.Context, mark ranking.Mark) error {
+	forget := b.config.Clock.Now().Add(-writerMemory).UnixMilli()
+	return b.upkeep(ctx, b.lua.release, []string{b.keys.meta(), b.keys.sealed()}, mark.Token, forget).Err()
 }

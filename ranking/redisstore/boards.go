@@ -9,10 +9,10 @@ import (
 	"github.com/viewrank/viewrank/ranking"
 )
 
-func (s *Store) read(ctx context.Context, script *redis.Script, board ranking.Board, args []any) *reply {
-	keys := []string{s.keys.meta(), s.keys.board(board), s.keys.inbox(), s.keys.board(ranking.Totals())}
-	args = append([]any{s.config.Site, "latest" + strconv.Itoa(int(board.Period)+1), int64(board.Start), int64(board.Span().To)}, args...)
-	return replyOf(s.retry(ctx, script, keys, args...))
+func (b *Buffer) read(ctx context.Context, script *redis.Script, board ranking.Board, args []any) *reply {
+	keys := []string{b.keys.meta(), b.keys.board(board), b.keys.inbox(), b.keys.board(ranking.Totals())}
+	args = append([]any{b.config.Site, "latest" + strconv.Itoa(int(board.Period)+1), int64(board.Start), int64(board.Span().To)}, args...)
+	return replyOf(b.retry(ctx, script, keys, args...))
 }
 
 func members(posts []int64) []any {
@@ -24,8 +24,8 @@ func members(posts []int64) []any {
 }
 
 // Scores implements ranking.Boards.
-func (s *Store) Scores(ctx context.Context, board ranking.Board, posts []int64) (ranking.Scores, error) {
-	r := s.read(ctx, s.lua.scores, board, members(posts))
+func (b *Buffer) Scores(ctx context.Context, board ranking.Board, posts []int64) (ranking.Scores, error) {
+	r := b.read(ctx, b.lua.scores, board, members(posts))
 	scores := ranking.Scores{Views: make([]int64, len(posts))}
 	for i := range posts {
 		scores.Views[i] = r.number()
@@ -35,16 +35,16 @@ func (s *Store) Scores(ctx context.Context, board ranking.Board, posts []int64) 
 }
 
 // Range implements ranking.Boards.
-func (s *Store) Range(ctx context.Context, board ranking.Board, offset, limit int) (ranking.Page, error) {
+func (b *Buffer) Range(ctx context.Context, board ranking.Board, offset, limit int) (ranking.Page, error) {
 	if offset+limit <= deepestLeader {
-		if page, sure, err := s.leaders(ctx, board, offset, offset+limit); sure || err != nil {
+		if page, sure, err := b.leaders(ctx, board, offset, offset+limit); sure || err != nil {
 			return page, err
 		}
 	}
-	if err := s.spillShared(ctx); err != nil {
+	if err := b.spillShared(ctx); err != nil {
 		return ranking.Page{}, err
 	}
-	r := s.read(ctx, s.lua.window, board, []any{offset, offset + limit - 1})
+	r := b.read(ctx, b.lua.window, board, []any{offset, offset + limit - 1})
 	entries := make([]ranking.Entry, 0, len(r.values)/2)
 	for r.more() {
 		if name, views := r.text(), r.number(); views > 0 {
@@ -55,11 +55,11 @@ func (s *Store) Range(ctx context.Context, board ranking.Board, offset, limit in
 }
 
 // Places implements ranking.Boards.
-func (s *Store) Places(ctx context.Context, board ranking.Board, posts []int64) ([]ranking.Entry, error) {
-	if err := s.spillShared(ctx); err != nil {
+func (b *Buffer) Places(ctx context.Context, board ranking.Board, posts []int64) ([]ranking.Entry, error) {
+	if err := b.spillShared(ctx); err != nil {
 		return nil, err
 	}
-	r := s.read(ctx, s.lua.places, board, members(posts))
+	r := b.read(ctx, b.lua.places, board, members(posts))
 	places := make([]ranking.Entry, len(posts))
 	for i, post := range posts {
 		places[i] = ranking.Entry{Post: post, Views: r.number(), Rank: int(r.number())}

@@ -9,20 +9,20 @@ import (
 )
 
 // Announce implements ranking.Buffer.
-func (s *Store) Announce(ctx context.Context, version int64) error {
-	return s.retry(ctx, s.lua.announce, []string{s.keys.meta()}, s.config.Site, version).Err()
+func (b *Buffer) Announce(ctx context.Context, version int64) error {
+	return b.retry(ctx, b.lua.announce, []string{b.keys.meta()}, b.config.Site, version).Err()
 }
 
 // Remove implements ranking.Buffer.
-func (s *Store) Remove(ctx context.Context, today ranking.Day, posts []int64) error {
+func (b *Buffer) Remove(ctx context.Context, today ranking.Day, posts []int64) error {
 	names := make([]string, len(posts))
 	for i, post := range posts {
 		names[i] = member(post)
 	}
-	_, err := s.client.Pipelined(ctx, func(pipe redis.Pipeliner) error {
-		pipe.HDel(ctx, s.keys.inbox(), names...)
+	_, err := b.client.Pipelined(ctx, func(pipe redis.Pipeliner) error {
+		pipe.HDel(ctx, b.keys.inbox(), names...)
 		for _, board := range ranking.BoardsOf(today) {
-			pipe.ZRem(ctx, s.keys.board(board), members(posts)...)
+			pipe.ZRem(ctx, b.keys.board(board), members(posts)...)
 		}
 		return nil
 	})

@@ -8,12 +8,12 @@ import (
 )
 
 // State implements ranking.Epochs.
-func (s *Store) State(ctx context.Context, today ranking.Day) (ranking.State, error) {
-	r := replyOf(s.upkeep(ctx, s.lua.state, s.keys.all(today), s.boardArgs(0, today, 0)...))
+func (b *Buffer) State(ctx context.Context, today ranking.Day) (ranking.State, error) {
+	r := replyOf(b.upkeep(ctx, b.lua.state, b.keys.all(today), b.boardArgs(0, today, 0)...))
 	if !r.more() {
 		return ranking.State{}, r.err
 	}
-	if r.text() != s.config.Site {
+	if r.text() != b.config.Site {
 		return ranking.State{}, ranking.ErrOtherSite
 	}
 	var state ranking.State
@@ -24,7 +24,7 @@ func (s *Store) State(ctx context.Context, today ranking.Day) (ranking.State, er
 }
 
 // Reset implements ranking.Epochs. An epoch is random, so that an empty Redis never takes an old one again.
-func (s *Store) Reset(ctx context.Context, today ranking.Day, from, base int64) error {
+func (b *Buffer) Reset(ctx context.Context, today ranking.Day, from, base int64) error {
 	epoch := 1 + rand.Int64N(1<<52) //nolint:gosec // Unique, not secret.
-	return s.upkeep(ctx, s.lua.reset, s.keys.all(today), from, epoch, base, s.config.Site).Err()
+	return b.upkeep(ctx, b.lua.reset, b.keys.all(today), from, epoch, base, b.config.Site).Err()
 }

@@ -30,20 +30,20 @@ const (
 
 // spill puts on the boards every view that was in the inbox when it began.
 // Between its short steps it leaves Redis to requests for as long as rest, while views are arriving.
-func (s *Store) spill(ctx context.Context, rest time.Duration) error {
-	day, waiting, err := s.waiting(ctx)
+func (b *Buffer) spill(ctx context.Context, rest time.Duration) error {
+	day, waiting, err := b.waiting(ctx)
 	if err != nil {
 		return err
 	}
 	for left := waiting; len(left) > 0; {
-		views := int(s.lastCall.Swap(0))
+		views := int(b.lastCall.Swap(0))
 		if views > 0 && views < shortestStep && len(left) < len(waiting) {
 			time.Sleep(rest)
 		}
 		part := left[:min(max(views, shortestStep), longestStep, len(left))]
 		left = left[len(part):]
-		args := append(s.boardArgs(0, day, len(part)), part...)
-		if err := s.retry(ctx, s.lua.spill, s.keys.all(day), args...).Err(); err != nil {
+		args := append(b.boardArgs(0, day, len(part)), part...)
+		if err := b.retry(ctx, b.lua.spill, b.keys.all(day), args...).Err(); err != nil {
 			return err
 		}
 	}
@@ -51,10 +51,10 @@ func (s *Store) spill(ctx context.Context, rest time.Duration) error {
 }
 
 // waiting lists the members that stay in the inbox while it is read, and perhaps others, each once.
-func (s *Store) waiting(ctx context.Context) (day ranking.Day, members []any, err error) {
+func (b *Buffer) waiting(ctx context.Context) (day ranking.Day, members []any, err error) {
 	listed := map[string]bool{} // HSCAN may repeat a field, which one step would then spill twice
 	for cursor := "0"; ; {
-		r := replyOf(s.retry(ctx, s.lua.waiting, []string{s.keys.inbox()}, cursor))
+		r := replyOf(b.retry(ctx, b.lua.waiting, []string{b.keys.inbox()}, cursor))
 		day, cursor = ranking.Day(r.number()), r.text() //nolint:gosec // It was stored as a day.
 		for r.more() {
 			if member := r.text(); !listed[member] {
@@ -68,16 +68,16 @@ func (s *Store) waiting(ctx context.Context) (day ranking.Day, members []any, er
 }
 
 // spillShared is spill for readers, who share the work.
-func (s *Store) spillShared(ctx context.Context) error {
-	_, _, err := s.spilling.Do(ctx)
+func (b *Buffer) spillShared(ctx context.Context) error {
+	_, _, err := b.spilling.Do(ctx)
 	return err
 }
 
 // leaders returns the entries of a board from offset to n, unless they cannot be told without spilling.
 // It reads a little deeper than n, and is sure if no post below that could reach the page with a full inbox entry.
-func (s *Store) leaders(ctx context.Context, board ranking.Board, offset, n int) (page ranking.Page, sure bool, err error) {
+func (b *Buffer) leaders(ctx context.Context, board ranking.Board, offset, n int) (page ranking.Page, sure bool, err error) {
 	depth := n + max(n/2, 4)
-	r := s.read(ctx, s.lua.leaders, board, []any{depth - 1})
+	r := b.read(ctx, b.lua.leaders, board, []any{depth - 1})
 	behind, catalog, lowest := r.flag(), r.number(), int64(0)
 	entries, totals := make([]ranking.Entry, 0, depth), make(map[int64]int64, depth)
 	for r.more() {

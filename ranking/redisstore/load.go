@@ -7,25 +7,25 @@ import (
 )
 
 // BeginLoad implements ranking.Loader.
-func (s *Store) BeginLoad(ctx context.Context, load ranking.Load) error {
-	args := append(s.boardArgs(load.Epoch, load.Today, 1), load.Token)
-	return s.upkeep(ctx, s.lua.beginLoad, s.keys.all(load.Today), args...).Err()
+func (b *Buffer) BeginLoad(ctx context.Context, load ranking.Load) error {
+	args := append(b.boardArgs(load.Epoch, load.Today, 1), load.Token)
+	return b.upkeep(ctx, b.lua.beginLoad, b.keys.all(load.Today), args...).Err()
 }
 
 // LoadRows implements ranking.Loader.
-func (s *Store) LoadRows(ctx context.Context, load ranking.Load, snapshot *ranking.Snapshot) error {
-	return s.upkeep(ctx, s.lua.loadRows, s.keys.all(snapshot.Today), s.snapshotArgs(snapshot, load.Token)...).Err()
+func (b *Buffer) LoadRows(ctx context.Context, load ranking.Load, snapshot *ranking.Snapshot) error {
+	return b.upkeep(ctx, b.lua.loadRows, b.keys.all(snapshot.Today), b.snapshotArgs(snapshot, load.Token)...).Err()
 }
 
 // FinishLoad implements ranking.Loader.
-func (s *Store) FinishLoad(ctx context.Context, load ranking.Load, last int64, ahead bool) error {
-	args := append(s.boardArgs(load.Epoch, load.Today, 4), load.Token, last, load.Version, ahead)
-	return s.upkeep(ctx, s.lua.finishLoad, s.keys.all(load.Today), args...).Err()
+func (b *Buffer) FinishLoad(ctx context.Context, load ranking.Load, last int64, ahead bool) error {
+	args := append(b.boardArgs(load.Epoch, load.Today, 4), load.Token, last, load.Version, ahead)
+	return b.upkeep(ctx, b.lua.finishLoad, b.keys.all(load.Today), args...).Err()
 }
 
 // Compare implements ranking.Loader.
-func (s *Store) Compare(ctx context.Context, snapshot *ranking.Snapshot) ([]ranking.Difference, error) {
-	r := replyOf(s.upkeep(ctx, s.lua.compare, s.keys.all(snapshot.Today), s.snapshotArgs(snapshot, "")...))
+func (b *Buffer) Compare(ctx context.Context, snapshot *ranking.Snapshot) ([]ranking.Difference, error) {
+	r := replyOf(b.upkeep(ctx, b.lua.compare, b.keys.all(snapshot.Today), b.snapshotArgs(snapshot, "")...))
 	boards := ranking.BoardsOf(snapshot.Today)
 	var differences []ranking.Difference
 	for r.more() {
@@ -37,8 +37,8 @@ func (s *Store) Compare(ctx context.Context, snapshot *ranking.Snapshot) ([]rank
 }
 
 // snapshotArgs returns the ARGV of expected.lua.
-func (s *Store) snapshotArgs(snapshot *ranking.Snapshot, token string) []any {
-	args := append(s.boardArgs(snapshot.Epoch, snapshot.Today, 9+6*len(snapshot.Rows)), snapshot.Batch)
+func (b *Buffer) snapshotArgs(snapshot *ranking.Snapshot, token string) []any {
+	args := append(b.boardArgs(snapshot.Epoch, snapshot.Today, 9+6*len(snapshot.Rows)), snapshot.Batch)
 	for period := ranking.Daily; period < ranking.AllTime; period++ {
 		args = append(args, int64(period.Span(snapshot.Today).To))
 	}

@@ -10,14 +10,14 @@ import (
 )
 
 // Apply implements ranking.Sink.
-func (s *Store) Apply(ctx context.Context, call *ranking.Call) (ranking.Receipt, error) {
+func (b *Buffer) Apply(ctx context.Context, call *ranking.Call) (ranking.Receipt, error) {
 	if call.Epoch == 0 {
 		// No epoch would take it, and if it went unanswered it would be dropped as one from a lost epoch.
 		return ranking.Receipt{}, ranking.ErrClosed
 	}
-	s.lastCall.Store(int64(len(call.Views)))
+	b.lastCall.Store(int64(len(call.Views)))
 	posts, places := distinctPosts(call.Views)
-	r := replyOf(explained(s.record(ctx, call, posts, places)))
+	r := replyOf(explained(b.record(ctx, call, posts, places)))
 	if len(r.values) == 1 {
 		return ranking.Receipt{}, &ranking.StaleError{Version: r.number()}
 	}
@@ -52,26 +52,26 @@ func distinctPosts(views []ranking.View) (posts []int64, places []byte) {
 }
 
 // record runs record.lua.
-func (s *Store) record(ctx context.Context, call *ranking.Call, posts []int64, places []byte) *redis.Cmd {
+func (b *Buffer) record(ctx context.Context, call *ranking.Call, posts []int64, places []byte) *redis.Cmd {
 	catalog := ""
 	if !call.Resent {
 		catalog = strconv.FormatInt(call.Catalog, 10)
 	}
-	n, window := len(call.Views), s.config.DedupeWindow.Milliseconds()
+	n, window := len(call.Views), b.config.DedupeWindow.Milliseconds()
 	// A slot's visits are looked at by the views of the next slot, which may be queued
 	// for one more. A view after that drops them, or else they expire.
 	life := 3*window + window/100
-	slots, records, fields := s.visitArgs(call.Views, window)
-	args := append(s.boardArgs(call.Epoch, call.Day, 11+len(posts)+len(fields)),
+	slots, records, fields := b.visitArgs(call.Views, window)
+	args := append(b.boardArgs(call.Epoch, call.Day, 11+len(posts)+len(fields)),
 		call.Batch, catalog, call.Writer, call.Seq, call.Views[n-1].At, life, mostWaiting, inboxPosts, len(posts), places, records)
 	for _, post := range posts {
 		args = append(args, member(post))
 	}
-	return s.lua.record.Run(ctx, s.client, append(s.keys.all(call.Day), slots...), append(args, fields...)...)
+	return b.lua.record.Run(ctx, b.client, append(b.keys.all(call.Day), slots...), append(args, fields...)...)
 }
 
 // visitArgs returns record.lua's last KEYS, its records, and its ARGV after the members.
-func (s *Store) visitArgs(views []ranking.View, window int64) (keys []string, records []byte, args []any) {
+func (b *Buffer) visitArgs(views []ranking.View, window int64) (keys []string, records []byte, args []any) {
 	if window == 0 {
 		return nil, nil, nil
 	}
@@ -81,7 +81,7 @@ func (s *Store) visitArgs(views []ranking.View, window int64) (keys []string, re
 		fields, records = appendField(fields, view.Visit), appendRecord(records, view, window)
 		args[i] = fields[3*i:]
 		if slot := view.At / window; i+1 == len(views) || views[i+1].At/window != slot {
-			keys = append(keys, s.keys.visits(slot), s.keys.visits(slot-1), s.keys.visits(slot+1), s.keys.visits(slot-3))
+			keys = append(keys, b.keys.visits(slot), b.keys.visits(slot-1), b.keys.visits(slot+1), b.keys.visits(slot-3))
 			args = append(args, i+1)
 		}
 	}

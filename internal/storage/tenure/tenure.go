@@ -58,7 +58,7 @@ var (
 // Config holds what a Hold needs.
 type Config struct {
 	DB *database.DB
-	// Redis has the Hold's Allow as its gate.
+	// Redis has the Hold's Allow as its redisconn.Permit.
 	Redis redis.UniversalClient
 	// Key is the same for a database and its copies. It names a hash with the fields
 	// term, beats (a count), in:HOLDER (beats at its last), ask:PROOF (the verdict) and over:TERM.

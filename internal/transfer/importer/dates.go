@@ -67,8 +67,8 @@ func newDateReader(zone *time.Location, now time.Time, possible orders) *dateRea
 	return &dateReader{zone: zone, tomorrow: ranking.DayOf(now.In(zone)) + 1, possible: possible, days: map[string]ranking.Day{}}
 }
 
-// settled returns the orders with which to read the file again, or 0 if no date was in doubt.
-func (d *dateReader) settled() orders {
+// decided returns the orders with which to read the file again, or 0 if no date was in doubt.
+func (d *dateReader) decided() orders {
 	switch {
 	case !d.doubted:
 		return 0

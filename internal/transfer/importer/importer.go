@@ -67,8 +67,8 @@ func Run(ctx context.Context, site Site, file File, options Options) (*Report, e
 			return nil, err
 		}
 		err = p.read(ctx, file)
-		if settled := p.dates.settled(); err == nil && settled != 0 && settled != orders && rewind(file) {
-			orders = settled
+		if decided := p.dates.decided(); err == nil && decided != 0 && decided != orders && rewind(file) {
+			orders = decided
 			p.stage.close()
 			continue
 		}

@@ -138,7 +138,7 @@ func (g *Gateway) answer(ctx context.Context, w http.ResponseWriter, r *http.Req
 	case !acceptsEvents(r):
 		return g.refuseProblem(ctx, problem.New(problem.BadInput, "a subscription needs a WebSocket, or Accept: text/event-stream"))
 	}
-	return g.streamEvents(ctx, w, op, len(request.raw))
+	return g.streamEvents(ctx, w, r, op, len(request.raw))
 }
 
 // admit prepares and charges a request, whatever its transport. It returns its operation, or the reply that refuses it.

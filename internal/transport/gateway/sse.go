@@ -2,16 +2,16 @@ package gateway
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"net"
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
-
-	"github.com/viewrank/viewrank/internal/problem"
 )
 
 // EventStream is the media type of server-sent events.
@@ -42,9 +42,8 @@ func (p *reply) lastEvent() []byte { return append(p.event(), "event: complete\n
 
 // streamEvents starts a subscription's stream, or returns why not. size is that of its request.
 //
-// It takes the connection from net/http, whose deadlines are for a whole answer,
-// and whose buffers and stack would be most of a subscriber's memory.
-func (g *Gateway) streamEvents(ctx context.Context, w http.ResponseWriter, op *graphql.OperationContext, size int) *reply {
+// Where it can, it takes the connection from net/http, whose buffers and stack would be most of a subscriber's memory.
+func (g *Gateway) streamEvents(ctx context.Context, w http.ResponseWriter, r *http.Request, op *graphql.OperationContext, size int) *reply {
 	release, err := g.hold(ctx, op, size)
 	if err != nil {
 		return g.refuseProblem(ctx, err)
@@ -52,9 +51,10 @@ func (g *Gateway) streamEvents(ctx context.Context, w http.ResponseWriter, op *g
 	g.streams.Add(1) // before the hijack, while the HTTP server still waits for this request
 	conn, _, err := http.NewResponseController(w).Hijack()
 	if err != nil {
-		release()
-		g.streams.Done()
-		return g.refuse(ctx, http.StatusHTTPVersionNotSupported, problem.New(problem.BadInput, "a subscription needs HTTP/1.1"))
+		defer g.streams.Done()
+		defer release()
+		g.respondWithEvents(ctx, w, r, op)
+		return nil
 	}
 	setEventHeaders(w.Header())
 	w.Header().Set("Connection", "close")
@@ -84,9 +84,39 @@ func (g *Gateway) sendEvents(ctx context.Context, conn net.Conn, op *graphql.Ope
 			_, err = conn.Read(ignored[:])
 		}
 	}()
-	g.keepAlive(ctx, cancel, func() error { return writeWithin(conn, []byte(":\n\n")) })
-	if last := g.follow(ctx, op, func(p *reply) error { return writeWithin(conn, p.event()) }); last != nil {
-		_ = writeWithin(conn, last.lastEvent())
+	g.writeEvents(ctx, op, cancel, func(text []byte) error { return writeWithin(conn, text) })
+}
+
+// respondWithEvents is sendEvents for a connection that cannot be taken over, as with HTTP/2.
+func (g *Gateway) respondWithEvents(ctx context.Context, w http.ResponseWriter, r *http.Request, op *graphql.OperationContext) {
+	var writing sync.Mutex // a ping comes from another goroutine, and must not outlast the handler
+	ctx, cancel := context.WithCancel(ctx)
+	defer func() {
+		writing.Lock()
+		defer writing.Unlock()
+		cancel()
+	}()
+	defer context.AfterFunc(g.life, cancel)()
+	defer context.AfterFunc(r.Context(), cancel)()
+	setEventHeaders(w.Header())
+	control := http.NewResponseController(w)
+	g.writeEvents(ctx, op, cancel, func(text []byte) error {
+		writing.Lock()
+		defer writing.Unlock()
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		_ = control.SetWriteDeadline(time.Now().Add(writeTimeout))
+		defer func() { _ = control.SetWriteDeadline(time.Time{}) }()
+		_, err := w.Write(text)
+		return cmp.Or(err, control.Flush())
+	})
+}
+
+func (g *Gateway) writeEvents(ctx context.Context, op *graphql.OperationContext, drop func(), write func([]byte) error) {
+	g.keepAlive(ctx, drop, func() error { return write([]byte(":\n\n")) })
+	if last := g.follow(ctx, op, func(p *reply) error { return write(p.event()) }); last != nil {
+		_ = write(last.lastEvent())
 	}
 }
 

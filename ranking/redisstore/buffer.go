@@ -31,15 +31,15 @@ const (
 	attempts = 3
 )
 
-// Config holds a Store's settings.
+// Config holds a Buffer's settings.
 type Config struct {
 	ranking.StoreConfig
 	Prefix string // starts every key
 	Site   string // identifies the database behind this buffer
 }
 
-// Store implements ranking.Buffer.
-type Store struct {
+// Buffer implements ranking.Buffer.
+type Buffer struct {
 	client redis.UniversalClient
 	config Config
 	keys   keys
@@ -49,21 +49,21 @@ type Store struct {
 	lastCall atomic.Int64 // its number of views, until a step of spilling has seen it
 }
 
-var _ ranking.Buffer = (*Store)(nil)
+var _ ranking.Buffer = (*Buffer)(nil)
 
-// New returns a Store on client.
-func New(client redis.UniversalClient, config Config) *Store {
-	s := &Store{client: client, config: config, keys: newKeys(config.Prefix), lua: loadScripts()}
-	s.spilling = batch.New(1, func(ctx context.Context, _ []struct{}) (struct{}, error) {
+// New returns a Buffer on client.
+func New(client redis.UniversalClient, config Config) *Buffer {
+	b := &Buffer{client: client, config: config, keys: newKeys(config.Prefix), lua: loadScripts()}
+	b.spilling = batch.New(1, func(ctx context.Context, _ []struct{}) (struct{}, error) {
 		ctx, cancel := context.WithTimeout(ctx, spillTimeout)
 		defer cancel()
-		return struct{}{}, s.spill(ctx, 0)
+		return struct{}{}, b.spill(ctx, 0)
 	})
-	return s
+	return b
 }
 
 // MetaKey returns the key that ties the prefix to one site.
-func (s *Store) MetaKey() string { return s.keys.meta() }
+func (b *Buffer) MetaKey() string { return b.keys.meta() }
 
 //go:embed lua
 var luaFiles embed.FS
@@ -128,9 +128,9 @@ func explained(cmd *redis.Cmd) *redis.Cmd {
 }
 
 // retry is for scripts that are safe to send twice. A timeout opens the client's breaker, so it is waited for once.
-func (s *Store) retry(ctx context.Context, script *redis.Script, keys []string, args ...any) (cmd *redis.Cmd) {
+func (b *Buffer) retry(ctx context.Context, script *redis.Script, keys []string, args ...any) (cmd *redis.Cmd) {
 	for range attempts {
-		cmd = explained(script.Run(ctx, s.client, keys, args...))
+		cmd = explained(script.Run(ctx, b.client, keys, args...))
 		if err := cmd.Err(); err == nil || errors.Is(err, ranking.ErrNotApplied) {
 			break
 		}
@@ -139,16 +139,16 @@ func (s *Store) retry(ctx context.Context, script *redis.Script, keys []string, 
 }
 
 // upkeep runs a script with the patience that background work can afford.
-func (s *Store) upkeep(ctx context.Context, script *redis.Script, keys []string, args ...any) *redis.Cmd {
-	return explained(script.Run(redisconn.WithTimeout(ctx, upkeepTimeout), s.client, keys, args...))
+func (b *Buffer) upkeep(ctx context.Context, script *redis.Script, keys []string, args ...any) *redis.Cmd {
+	return explained(script.Run(redisconn.WithTimeout(ctx, upkeepTimeout), b.client, keys, args...))
 }
 
 // boardArgs returns the first nine ARGV of every script that starts with boards.lua.
-func (s *Store) boardArgs(epoch int64, day ranking.Day, more int) []any {
+func (b *Buffer) boardArgs(epoch int64, day ranking.Day, more int) []any {
 	args := append(make([]any, 0, 9+more), epoch)
-	now, boards := s.config.Clock.Now(), ranking.BoardsOf(day)
+	now, boards := b.config.Clock.Now(), ranking.BoardsOf(day)
 	for _, board := range boards[:ranking.Calendar] {
-		life := (board.Span().To + 1).Start(s.config.Zone).Add(boardGrace).Sub(now)
+		life := (board.Span().To + 1).Start(b.config.Zone).Add(boardGrace).Sub(now)
 		args = append(args, int64(board.Start), max(life.Milliseconds(), 0))
 	}
 	return args
