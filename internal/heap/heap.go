@@ -18,7 +18,7 @@ const (
 	allowance = 56 << 20
 	// smallestHeap is the runtime's own floor, which it scales by the percentage too.
 	smallestHeap = 4 << 20
-	minPercent   = 50
+	minPercent   = 25
 )
 
 // Pace adjusts the collector after each collection until ctx ends, unless GOGC is set.
