@@ -10,7 +10,6 @@ import (
 	"context"
 
 	"github.com/99designs/gqlgen/graphql"
-
 	"github.com/viewrank/viewrank/graph/generated"
 	"github.com/viewrank/viewrank/graph/limit"
 	"github.com/viewrank/viewrank/graph/model"

@@ -4,7 +4,6 @@ package site
 
 import (
 	"entgo.io/ent/dialect/sql"
-
 	"github.com/viewrank/viewrank/ent/predicate"
 )
 
