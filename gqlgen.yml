@@ -34,7 +34,7 @@ models:
   Int:
     model: github.com/viewrank/viewrank/graph/model.Int
   Int64:
-    model: github.com/99designs/gqlgen/graphql.Int64
+    model: github.com/viewrank/viewrank/graph/model.Int64
   Time:
     model: github.com/viewrank/viewrank/graph/model.Time
   Date:

@@ -17,17 +17,21 @@ import (
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"github.com/viewrank/viewrank/ent/catalog"
 	"github.com/viewrank/viewrank/ent/comment"
+	"github.com/viewrank/viewrank/ent/correctedday"
 	"github.com/viewrank/viewrank/ent/deletedpost"
 	"github.com/viewrank/viewrank/ent/importedday"
 	"github.com/viewrank/viewrank/ent/importedtotal"
 	"github.com/viewrank/viewrank/ent/ledger"
 	"github.com/viewrank/viewrank/ent/parkedcall"
 	"github.com/viewrank/viewrank/ent/post"
+	"github.com/viewrank/viewrank/ent/postalias"
+	"github.com/viewrank/viewrank/ent/postmerge"
 	"github.com/viewrank/viewrank/ent/posttag"
 	"github.com/viewrank/viewrank/ent/proof"
 	"github.com/viewrank/viewrank/ent/sale"
 	"github.com/viewrank/viewrank/ent/saleorder"
 	"github.com/viewrank/viewrank/ent/site"
+	"github.com/viewrank/viewrank/ent/siteday"
 	"github.com/viewrank/viewrank/ent/tag"
 	"github.com/viewrank/viewrank/ent/user"
 	"github.com/viewrank/viewrank/ent/viewcount"
@@ -49,6 +53,8 @@ type Client struct {
 	Catalog *CatalogClient
 	// Comment is the client for interacting with the Comment builders.
 	Comment *CommentClient
+	// CorrectedDay is the client for interacting with the CorrectedDay builders.
+	CorrectedDay *CorrectedDayClient
 	// DeletedPost is the client for interacting with the DeletedPost builders.
 	DeletedPost *DeletedPostClient
 	// ImportedDay is the client for interacting with the ImportedDay builders.
@@ -61,6 +67,10 @@ type Client struct {
 	ParkedCall *ParkedCallClient
 	// Post is the client for interacting with the Post builders.
 	Post *PostClient
+	// PostAlias is the client for interacting with the PostAlias builders.
+	PostAlias *PostAliasClient
+	// PostMerge is the client for interacting with the PostMerge builders.
+	PostMerge *PostMergeClient
 	// PostTag is the client for interacting with the PostTag builders.
 	PostTag *PostTagClient
 	// Proof is the client for interacting with the Proof builders.
@@ -71,6 +81,8 @@ type Client struct {
 	SaleOrder *SaleOrderClient
 	// Site is the client for interacting with the Site builders.
 	Site *SiteClient
+	// SiteDay is the client for interacting with the SiteDay builders.
+	SiteDay *SiteDayClient
 	// Tag is the client for interacting with the Tag builders.
 	Tag *TagClient
 	// User is the client for interacting with the User builders.
@@ -100,17 +112,21 @@ func (c *Client) init() {
 	c.Schema = migrate.NewSchema(c.driver)
 	c.Catalog = NewCatalogClient(c.config)
 	c.Comment = NewCommentClient(c.config)
+	c.CorrectedDay = NewCorrectedDayClient(c.config)
 	c.DeletedPost = NewDeletedPostClient(c.config)
 	c.ImportedDay = NewImportedDayClient(c.config)
 	c.ImportedTotal = NewImportedTotalClient(c.config)
 	c.Ledger = NewLedgerClient(c.config)
 	c.ParkedCall = NewParkedCallClient(c.config)
 	c.Post = NewPostClient(c.config)
+	c.PostAlias = NewPostAliasClient(c.config)
+	c.PostMerge = NewPostMergeClient(c.config)
 	c.PostTag = NewPostTagClient(c.config)
 	c.Proof = NewProofClient(c.config)
 	c.Sale = NewSaleClient(c.config)
 	c.SaleOrder = NewSaleOrderClient(c.config)
 	c.Site = NewSiteClient(c.config)
+	c.SiteDay = NewSiteDayClient(c.config)
 	c.Tag = NewTagClient(c.config)
 	c.User = NewUserClient(c.config)
 	c.ViewCount = NewViewCountClient(c.config)
@@ -213,17 +229,21 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		config:        cfg,
 		Catalog:       NewCatalogClient(cfg),
 		Comment:       NewCommentClient(cfg),
+		CorrectedDay:  NewCorrectedDayClient(cfg),
 		DeletedPost:   NewDeletedPostClient(cfg),
 		ImportedDay:   NewImportedDayClient(cfg),
 		ImportedTotal: NewImportedTotalClient(cfg),
 		Ledger:        NewLedgerClient(cfg),
 		ParkedCall:    NewParkedCallClient(cfg),
 		Post:          NewPostClient(cfg),
+		PostAlias:     NewPostAliasClient(cfg),
+		PostMerge:     NewPostMergeClient(cfg),
 		PostTag:       NewPostTagClient(cfg),
 		Proof:         NewProofClient(cfg),
 		Sale:          NewSaleClient(cfg),
 		SaleOrder:     NewSaleOrderClient(cfg),
 		Site:          NewSiteClient(cfg),
+		SiteDay:       NewSiteDayClient(cfg),
 		Tag:           NewTagClient(cfg),
 		User:          NewUserClient(cfg),
 		ViewCount:     NewViewCountClient(cfg),
@@ -253,17 +273,21 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		config:        cfg,
 		Catalog:       NewCatalogClient(cfg),
 		Comment:       NewCommentClient(cfg),
+		CorrectedDay:  NewCorrectedDayClient(cfg),
 		DeletedPost:   NewDeletedPostClient(cfg),
 		ImportedDay:   NewImportedDayClient(cfg),
 		ImportedTotal: NewImportedTotalClient(cfg),
 		Ledger:        NewLedgerClient(cfg),
 		ParkedCall:    NewParkedCallClient(cfg),
 		Post:          NewPostClient(cfg),
+		PostAlias:     NewPostAliasClient(cfg),
+		PostMerge:     NewPostMergeClient(cfg),
 		PostTag:       NewPostTagClient(cfg),
 		Proof:         NewProofClient(cfg),
 		Sale:          NewSaleClient(cfg),
 		SaleOrder:     NewSaleOrderClient(cfg),
 		Site:          NewSiteClient(cfg),
+		SiteDay:       NewSiteDayClient(cfg),
 		Tag:           NewTagClient(cfg),
 		User:          NewUserClient(cfg),
 		ViewCount:     NewViewCountClient(cfg),
@@ -301,10 +325,10 @@ func (c *Client) Close() error {
 // In order to add hooks to a specific client, call: `client.Node.Use(...)`.
 func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
-		c.Catalog, c.Comment, c.DeletedPost, c.ImportedDay, c.ImportedTotal, c.Ledger,
-		c.ParkedCall, c.Post, c.PostTag, c.Proof, c.Sale, c.SaleOrder, c.Site, c.Tag,
-		c.User, c.ViewCount, c.ViewDay, c.ViewPending, c.ViewRollup, c.ViewVisit,
-		c.ViewWriter,
+		c.Catalog, c.Comment, c.CorrectedDay, c.DeletedPost, c.ImportedDay,
+		c.ImportedTotal, c.Ledger, c.ParkedCall, c.Post, c.PostAlias, c.PostMerge,
+		c.PostTag, c.Proof, c.Sale, c.SaleOrder, c.Site, c.SiteDay, c.Tag, c.User,
+		c.ViewCount, c.ViewDay, c.ViewPending, c.ViewRollup, c.ViewVisit, c.ViewWriter,
 	} {
 		n.Use(hooks...)
 	}
@@ -314,10 +338,10 @@ func (c *Client) Use(hooks ...Hook) {
 // In order to add interceptors to a specific client, call: `client.Node.Intercept(...)`.
 func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
-		c.Catalog, c.Comment, c.DeletedPost, c.ImportedDay, c.ImportedTotal, c.Ledger,
-		c.ParkedCall, c.Post, c.PostTag, c.Proof, c.Sale, c.SaleOrder, c.Site, c.Tag,
-		c.User, c.ViewCount, c.ViewDay, c.ViewPending, c.ViewRollup, c.ViewVisit,
-		c.ViewWriter,
+		c.Catalog, c.Comment, c.CorrectedDay, c.DeletedPost, c.ImportedDay,
+		c.ImportedTotal, c.Ledger, c.ParkedCall, c.Post, c.PostAlias, c.PostMerge,
+		c.PostTag, c.Proof, c.Sale, c.SaleOrder, c.Site, c.SiteDay, c.Tag, c.User,
+		c.ViewCount, c.ViewDay, c.ViewPending, c.ViewRollup, c.ViewVisit, c.ViewWriter,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -330,6 +354,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Catalog.mutate(ctx, m)
 	case *CommentMutation:
 		return c.Comment.mutate(ctx, m)
+	case *CorrectedDayMutation:
+		return c.CorrectedDay.mutate(ctx, m)
 	case *DeletedPostMutation:
 		return c.DeletedPost.mutate(ctx, m)
 	case *ImportedDayMutation:
@@ -342,6 +368,10 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.ParkedCall.mutate(ctx, m)
 	case *PostMutation:
 		return c.Post.mutate(ctx, m)
+	case *PostAliasMutation:
+		return c.PostAlias.mutate(ctx, m)
+	case *PostMergeMutation:
+		return c.PostMerge.mutate(ctx, m)
 	case *PostTagMutation:
 		return c.PostTag.mutate(ctx, m)
 	case *ProofMutation:
@@ -352,6 +382,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.SaleOrder.mutate(ctx, m)
 	case *SiteMutation:
 		return c.Site.mutate(ctx, m)
+	case *SiteDayMutation:
+		return c.SiteDay.mutate(ctx, m)
 	case *TagMutation:
 		return c.Tag.mutate(ctx, m)
 	case *UserMutation:
@@ -668,6 +700,139 @@ func (c *CommentClient) mutate(ctx context.Context, m *CommentMutation) (Value, 
 		return (&CommentDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown Comment mutation op: %q", m.Op())
+	}
+}
+
+// CorrectedDayClient is a client for the CorrectedDay schema.
+type CorrectedDayClient struct {
+	config
+}
+
+// NewCorrectedDayClient returns a client for the CorrectedDay from the given config.
+func NewCorrectedDayClient(c config) *CorrectedDayClient {
+	return &CorrectedDayClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `correctedday.Hooks(f(g(h())))`.
+func (c *CorrectedDayClient) Use(hooks ...Hook) {
+	c.hooks.CorrectedDay = append(c.hooks.CorrectedDay, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `correctedday.Intercept(f(g(h())))`.
+func (c *CorrectedDayClient) Intercept(interceptors ...Interceptor) {
+	c.inters.CorrectedDay = append(c.inters.CorrectedDay, interceptors...)
+}
+
+// Create returns a builder for creating a CorrectedDay entity.
+func (c *CorrectedDayClient) Create() *CorrectedDayCreate {
+	mutation := newCorrectedDayMutation(c.config, OpCreate)
+	return &CorrectedDayCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of CorrectedDay entities.
+func (c *CorrectedDayClient) CreateBulk(builders ...*CorrectedDayCreate) *CorrectedDayCreateBulk {
+	return &CorrectedDayCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *CorrectedDayClient) MapCreateBulk(slice any, setFunc func(*CorrectedDayCreate, int)) *CorrectedDayCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &CorrectedDayCreateBulk{err: fmt.Errorf("calling to CorrectedDayClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*CorrectedDayCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &CorrectedDayCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for CorrectedDay.
+func (c *CorrectedDayClient) Update() *CorrectedDayUpdate {
+	mutation := newCorrectedDayMutation(c.config, OpUpdate)
+	return &CorrectedDayUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *CorrectedDayClient) UpdateOne(_m *CorrectedDay) *CorrectedDayUpdateOne {
+	mutation := newCorrectedDayMutation(c.config, OpUpdateOne, withCorrectedDay(_m))
+	return &CorrectedDayUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *CorrectedDayClient) UpdateOneID(id int64) *CorrectedDayUpdateOne {
+	mutation := newCorrectedDayMutation(c.config, OpUpdateOne, withCorrectedDayID(id))
+	return &CorrectedDayUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for CorrectedDay.
+func (c *CorrectedDayClient) Delete() *CorrectedDayDelete {
+	mutation := newCorrectedDayMutation(c.config, OpDelete)
+	return &CorrectedDayDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *CorrectedDayClient) DeleteOne(_m *CorrectedDay) *CorrectedDayDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *CorrectedDayClient) DeleteOneID(id int64) *CorrectedDayDeleteOne {
+	builder := c.Delete().Where(correctedday.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &CorrectedDayDeleteOne{builder}
+}
+
+// Query returns a query builder for CorrectedDay.
+func (c *CorrectedDayClient) Query() *CorrectedDayQuery {
+	return &CorrectedDayQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeCorrectedDay},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a CorrectedDay entity by its id.
+func (c *CorrectedDayClient) Get(ctx context.Context, id int64) (*CorrectedDay, error) {
+	return c.Query().Where(correctedday.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *CorrectedDayClient) GetX(ctx context.Context, id int64) *CorrectedDay {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *CorrectedDayClient) Hooks() []Hook {
+	return c.hooks.CorrectedDay
+}
+
+// Interceptors returns the client interceptors.
+func (c *CorrectedDayClient) Interceptors() []Interceptor {
+	return c.inters.CorrectedDay
+}
+
+func (c *CorrectedDayClient) mutate(ctx context.Context, m *CorrectedDayMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&CorrectedDayCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&CorrectedDayUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&CorrectedDayUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&CorrectedDayDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown CorrectedDay mutation op: %q", m.Op())
 	}
 }
 
@@ -1492,6 +1657,38 @@ func (c *PostClient) QueryComments(_m *Post) *CommentQuery {
 	return query
 }
 
+// QueryAliases queries the aliases edge of a Post.
+func (c *PostClient) QueryAliases(_m *Post) *PostAliasQuery {
+	query := (&PostAliasClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(post.Table, post.FieldID, id),
+			sqlgraph.To(postalias.Table, postalias.FieldID),
+			sqlgraph.Edge(sqlgraph.O2M, false, post.AliasesTable, post.AliasesColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// QueryMerges queries the merges edge of a Post.
+func (c *PostClient) QueryMerges(_m *Post) *PostMergeQuery {
+	query := (&PostMergeClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(post.Table, post.FieldID, id),
+			sqlgraph.To(postmerge.Table, postmerge.FieldID),
+			sqlgraph.Edge(sqlgraph.O2M, false, post.MergesTable, post.MergesColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
 // Hooks returns the client hooks.
 func (c *PostClient) Hooks() []Hook {
 	return c.hooks.Post
@@ -1514,6 +1711,304 @@ func (c *PostClient) mutate(ctx context.Context, m *PostMutation) (Value, error)
 		return (&PostDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown Post mutation op: %q", m.Op())
+	}
+}
+
+// PostAliasClient is a client for the PostAlias schema.
+type PostAliasClient struct {
+	config
+}
+
+// NewPostAliasClient returns a client for the PostAlias from the given config.
+func NewPostAliasClient(c config) *PostAliasClient {
+	return &PostAliasClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `postalias.Hooks(f(g(h())))`.
+func (c *PostAliasClient) Use(hooks ...Hook) {
+	c.hooks.PostAlias = append(c.hooks.PostAlias, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `postalias.Intercept(f(g(h())))`.
+func (c *PostAliasClient) Intercept(interceptors ...Interceptor) {
+	c.inters.PostAlias = append(c.inters.PostAlias, interceptors...)
+}
+
+// Create returns a builder for creating a PostAlias entity.
+func (c *PostAliasClient) Create() *PostAliasCreate {
+	mutation := newPostAliasMutation(c.config, OpCreate)
+	return &PostAliasCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of PostAlias entities.
+func (c *PostAliasClient) CreateBulk(builders ...*PostAliasCreate) *PostAliasCreateBulk {
+	return &PostAliasCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *PostAliasClient) MapCreateBulk(slice any, setFunc func(*PostAliasCreate, int)) *PostAliasCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &PostAliasCreateBulk{err: fmt.Errorf("calling to PostAliasClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*PostAliasCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &PostAliasCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for PostAlias.
+func (c *PostAliasClient) Update() *PostAliasUpdate {
+	mutation := newPostAliasMutation(c.config, OpUpdate)
+	return &PostAliasUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *PostAliasClient) UpdateOne(_m *PostAlias) *PostAliasUpdateOne {
+	mutation := newPostAliasMutation(c.config, OpUpdateOne, withPostAlias(_m))
+	return &PostAliasUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *PostAliasClient) UpdateOneID(id int64) *PostAliasUpdateOne {
+	mutation := newPostAliasMutation(c.config, OpUpdateOne, withPostAliasID(id))
+	return &PostAliasUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for PostAlias.
+func (c *PostAliasClient) Delete() *PostAliasDelete {
+	mutation := newPostAliasMutation(c.config, OpDelete)
+	return &PostAliasDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *PostAliasClient) DeleteOne(_m *PostAlias) *PostAliasDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *PostAliasClient) DeleteOneID(id int64) *PostAliasDeleteOne {
+	builder := c.Delete().Where(postalias.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &PostAliasDeleteOne{builder}
+}
+
+// Query returns a query builder for PostAlias.
+func (c *PostAliasClient) Query() *PostAliasQuery {
+	return &PostAliasQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypePostAlias},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a PostAlias entity by its id.
+func (c *PostAliasClient) Get(ctx context.Context, id int64) (*PostAlias, error) {
+	return c.Query().Where(postalias.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *PostAliasClient) GetX(ctx context.Context, id int64) *PostAlias {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// QueryPost queries the post edge of a PostAlias.
+func (c *PostAliasClient) QueryPost(_m *PostAlias) *PostQuery {
+	query := (&PostClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(postalias.Table, postalias.FieldID, id),
+			sqlgraph.To(post.Table, post.FieldID),
+			sqlgraph.Edge(sqlgraph.M2O, true, postalias.PostTable, postalias.PostColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// Hooks returns the client hooks.
+func (c *PostAliasClient) Hooks() []Hook {
+	return c.hooks.PostAlias
+}
+
+// Interceptors returns the client interceptors.
+func (c *PostAliasClient) Interceptors() []Interceptor {
+	return c.inters.PostAlias
+}
+
+func (c *PostAliasClient) mutate(ctx context.Context, m *PostAliasMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&PostAliasCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&PostAliasUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&PostAliasUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&PostAliasDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown PostAlias mutation op: %q", m.Op())
+	}
+}
+
+// PostMergeClient is a client for the PostMerge schema.
+type PostMergeClient struct {
+	config
+}
+
+// NewPostMergeClient returns a client for the PostMerge from the given config.
+func NewPostMergeClient(c config) *PostMergeClient {
+	return &PostMergeClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `postmerge.Hooks(f(g(h())))`.
+func (c *PostMergeClient) Use(hooks ...Hook) {
+	c.hooks.PostMerge = append(c.hooks.PostMerge, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `postmerge.Intercept(f(g(h())))`.
+func (c *PostMergeClient) Intercept(interceptors ...Interceptor) {
+	c.inters.PostMerge = append(c.inters.PostMerge, interceptors...)
+}
+
+// Create returns a builder for creating a PostMerge entity.
+func (c *PostMergeClient) Create() *PostMergeCreate {
+	mutation := newPostMergeMutation(c.config, OpCreate)
+	return &PostMergeCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of PostMerge entities.
+func (c *PostMergeClient) CreateBulk(builders ...*PostMergeCreate) *PostMergeCreateBulk {
+	return &PostMergeCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *PostMergeClient) MapCreateBulk(slice any, setFunc func(*PostMergeCreate, int)) *PostMergeCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &PostMergeCreateBulk{err: fmt.Errorf("calling to PostMergeClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*PostMergeCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &PostMergeCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for PostMerge.
+func (c *PostMergeClient) Update() *PostMergeUpdate {
+	mutation := newPostMergeMutation(c.config, OpUpdate)
+	return &PostMergeUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *PostMergeClient) UpdateOne(_m *PostMerge) *PostMergeUpdateOne {
+	mutation := newPostMergeMutation(c.config, OpUpdateOne, withPostMerge(_m))
+	return &PostMergeUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *PostMergeClient) UpdateOneID(id int64) *PostMergeUpdateOne {
+	mutation := newPostMergeMutation(c.config, OpUpdateOne, withPostMergeID(id))
+	return &PostMergeUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for PostMerge.
+func (c *PostMergeClient) Delete() *PostMergeDelete {
+	mutation := newPostMergeMutation(c.config, OpDelete)
+	return &PostMergeDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *PostMergeClient) DeleteOne(_m *PostMerge) *PostMergeDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *PostMergeClient) DeleteOneID(id int64) *PostMergeDeleteOne {
+	builder := c.Delete().Where(postmerge.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &PostMergeDeleteOne{builder}
+}
+
+// Query returns a query builder for PostMerge.
+func (c *PostMergeClient) Query() *PostMergeQuery {
+	return &PostMergeQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypePostMerge},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a PostMerge entity by its id.
+func (c *PostMergeClient) Get(ctx context.Context, id int64) (*PostMerge, error) {
+	return c.Query().Where(postmerge.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *PostMergeClient) GetX(ctx context.Context, id int64) *PostMerge {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// QueryPost queries the post edge of a PostMerge.
+func (c *PostMergeClient) QueryPost(_m *PostMerge) *PostQuery {
+	query := (&PostClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(postmerge.Table, postmerge.FieldID, id),
+			sqlgraph.To(post.Table, post.FieldID),
+			sqlgraph.Edge(sqlgraph.M2O, true, postmerge.PostTable, postmerge.PostColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// Hooks returns the client hooks.
+func (c *PostMergeClient) Hooks() []Hook {
+	return c.hooks.PostMerge
+}
+
+// Interceptors returns the client interceptors.
+func (c *PostMergeClient) Interceptors() []Interceptor {
+	return c.inters.PostMerge
+}
+
+func (c *PostMergeClient) mutate(ctx context.Context, m *PostMergeMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&PostMergeCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&PostMergeUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&PostMergeUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&PostMergeDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown PostMerge mutation op: %q", m.Op())
 	}
 }
 
@@ -2259,6 +2754,139 @@ func (c *SiteClient) mutate(ctx context.Context, m *SiteMutation) (Value, error)
 		return (&SiteDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown Site mutation op: %q", m.Op())
+	}
+}
+
+// SiteDayClient is a client for the SiteDay schema.
+type SiteDayClient struct {
+	config
+}
+
+// NewSiteDayClient returns a client for the SiteDay from the given config.
+func NewSiteDayClient(c config) *SiteDayClient {
+	return &SiteDayClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `siteday.Hooks(f(g(h())))`.
+func (c *SiteDayClient) Use(hooks ...Hook) {
+	c.hooks.SiteDay = append(c.hooks.SiteDay, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `siteday.Intercept(f(g(h())))`.
+func (c *SiteDayClient) Intercept(interceptors ...Interceptor) {
+	c.inters.SiteDay = append(c.inters.SiteDay, interceptors...)
+}
+
+// Create returns a builder for creating a SiteDay entity.
+func (c *SiteDayClient) Create() *SiteDayCreate {
+	mutation := newSiteDayMutation(c.config, OpCreate)
+	return &SiteDayCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of SiteDay entities.
+func (c *SiteDayClient) CreateBulk(builders ...*SiteDayCreate) *SiteDayCreateBulk {
+	return &SiteDayCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *SiteDayClient) MapCreateBulk(slice any, setFunc func(*SiteDayCreate, int)) *SiteDayCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &SiteDayCreateBulk{err: fmt.Errorf("calling to SiteDayClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*SiteDayCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &SiteDayCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for SiteDay.
+func (c *SiteDayClient) Update() *SiteDayUpdate {
+	mutation := newSiteDayMutation(c.config, OpUpdate)
+	return &SiteDayUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *SiteDayClient) UpdateOne(_m *SiteDay) *SiteDayUpdateOne {
+	mutation := newSiteDayMutation(c.config, OpUpdateOne, withSiteDay(_m))
+	return &SiteDayUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *SiteDayClient) UpdateOneID(id int64) *SiteDayUpdateOne {
+	mutation := newSiteDayMutation(c.config, OpUpdateOne, withSiteDayID(id))
+	return &SiteDayUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for SiteDay.
+func (c *SiteDayClient) Delete() *SiteDayDelete {
+	mutation := newSiteDayMutation(c.config, OpDelete)
+	return &SiteDayDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *SiteDayClient) DeleteOne(_m *SiteDay) *SiteDayDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *SiteDayClient) DeleteOneID(id int64) *SiteDayDeleteOne {
+	builder := c.Delete().Where(siteday.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &SiteDayDeleteOne{builder}
+}
+
+// Query returns a query builder for SiteDay.
+func (c *SiteDayClient) Query() *SiteDayQuery {
+	return &SiteDayQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeSiteDay},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a SiteDay entity by its id.
+func (c *SiteDayClient) Get(ctx context.Context, id int64) (*SiteDay, error) {
+	return c.Query().Where(siteday.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *SiteDayClient) GetX(ctx context.Context, id int64) *SiteDay {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *SiteDayClient) Hooks() []Hook {
+	return c.hooks.SiteDay
+}
+
+// Interceptors returns the client interceptors.
+func (c *SiteDayClient) Interceptors() []Interceptor {
+	return c.inters.SiteDay
+}
+
+func (c *SiteDayClient) mutate(ctx context.Context, m *SiteDayMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&SiteDayCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&SiteDayUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&SiteDayUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&SiteDayDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown SiteDay mutation op: %q", m.Op())
 	}
 }
 
@@ -3329,14 +3957,16 @@ func (c *ViewWriterClient) mutate(ctx context.Context, m *ViewWriterMutation) (V
 // hooks and interceptors per client, for fast access.
 type (
 	hooks struct {
-		Catalog, Comment, DeletedPost, ImportedDay, ImportedTotal, Ledger, ParkedCall,
-		Post, PostTag, Proof, Sale, SaleOrder, Site, Tag, User, ViewCount, ViewDay,
-		ViewPending, ViewRollup, ViewVisit, ViewWriter []ent.Hook
+		Catalog, Comment, CorrectedDay, DeletedPost, ImportedDay, ImportedTotal, Ledger,
+		ParkedCall, Post, PostAlias, PostMerge, PostTag, Proof, Sale, SaleOrder, Site,
+		SiteDay, Tag, User, ViewCount, ViewDay, ViewPending, ViewRollup, ViewVisit,
+		ViewWriter []ent.Hook
 	}
 	inters struct {
-		Catalog, Comment, DeletedPost, ImportedDay, ImportedTotal, Ledger, ParkedCall,
-		Post, PostTag, Proof, Sale, SaleOrder, Site, Tag, User, ViewCount, ViewDay,
-		ViewPending, ViewRollup, ViewVisit, ViewWriter []ent.Interceptor
+		Catalog, Comment, CorrectedDay, DeletedPost, ImportedDay, ImportedTotal, Ledger,
+		ParkedCall, Post, PostAlias, PostMerge, PostTag, Proof, Sale, SaleOrder, Site,
+		SiteDay, Tag, User, ViewCount, ViewDay, ViewPending, ViewRollup, ViewVisit,
+		ViewWriter []ent.Interceptor
 	}
 )
 

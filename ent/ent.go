@@ -14,17 +14,21 @@ import (
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"github.com/viewrank/viewrank/ent/catalog"
 	"github.com/viewrank/viewrank/ent/comment"
+	"github.com/viewrank/viewrank/ent/correctedday"
 	"github.com/viewrank/viewrank/ent/deletedpost"
 	"github.com/viewrank/viewrank/ent/importedday"
 	"github.com/viewrank/viewrank/ent/importedtotal"
 	"github.com/viewrank/viewrank/ent/ledger"
 	"github.com/viewrank/viewrank/ent/parkedcall"
 	"github.com/viewrank/viewrank/ent/post"
+	"github.com/viewrank/viewrank/ent/postalias"
+	"github.com/viewrank/viewrank/ent/postmerge"
 	"github.com/viewrank/viewrank/ent/posttag"
 	"github.com/viewrank/viewrank/ent/proof"
 	"github.com/viewrank/viewrank/ent/sale"
 	"github.com/viewrank/viewrank/ent/saleorder"
 	"github.com/viewrank/viewrank/ent/site"
+	"github.com/viewrank/viewrank/ent/siteday"
 	"github.com/viewrank/viewrank/ent/tag"
 	"github.com/viewrank/viewrank/ent/user"
 	"github.com/viewrank/viewrank/ent/viewcount"
@@ -95,17 +99,21 @@ func checkColumn(t, c string) error {
 		columnCheck = sql.NewColumnCheck(map[string]func(string) bool{
 			catalog.Table:       catalog.ValidColumn,
 			comment.Table:       comment.ValidColumn,
+			correctedday.Table:  correctedday.ValidColumn,
 			deletedpost.Table:   deletedpost.ValidColumn,
 			importedday.Table:   importedday.ValidColumn,
 			importedtotal.Table: importedtotal.ValidColumn,
 			ledger.Table:        ledger.ValidColumn,
 			parkedcall.Table:    parkedcall.ValidColumn,
 			post.Table:          post.ValidColumn,
+			postalias.Table:     postalias.ValidColumn,
+			postmerge.Table:     postmerge.ValidColumn,
 			posttag.Table:       posttag.ValidColumn,
 			proof.Table:         proof.ValidColumn,
 			sale.Table:          sale.ValidColumn,
 			saleorder.Table:     saleorder.ValidColumn,
 			site.Table:          site.ValidColumn,
+			siteday.Table:       siteday.ValidColumn,
 			tag.Table:           tag.ValidColumn,
 			user.Table:          user.ValidColumn,
 			viewcount.Table:     viewcount.ValidColumn,

@@ -24,7 +24,9 @@ type Ledger struct {
 	// That batch's random token.
 	Token string `json:"token,omitempty"`
 	// Rises when counts change by any way but a batch.
-	Version      int64 `json:"version,omitempty"`
+	Version int64 `json:"version,omitempty"`
+	// The sum of view_counts and view_pending.
+	Total        int64 `json:"total,omitempty"`
 	selectValues sql.SelectValues
 }
 
@@ -33,7 +35,7 @@ func (*Ledger) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case ledger.FieldID, ledger.FieldEpoch, ledger.FieldBatch, ledger.FieldVersion:
+		case ledger.FieldID, ledger.FieldEpoch, ledger.FieldBatch, ledger.FieldVersion, ledger.FieldTotal:
 			values[i] = new(sql.NullInt64)
 		case ledger.FieldToken:
 			values[i] = new(sql.NullString)
@@ -82,6 +84,12 @@ func (_m *Ledger) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.Version = value.Int64
 			}
+		case ledger.FieldTotal:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field total", values[i])
+			} else if value.Valid {
+				_m.Total = value.Int64
+			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])
 		}
@@ -129,6 +137,9 @@ func (_m *Ledger) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("version=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Version))
+	builder.WriteString(", ")
+	builder.WriteString("total=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Total))
 	builder.WriteByte(')')
 	return builder.String()
 }

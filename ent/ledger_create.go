@@ -45,6 +45,20 @@ func (_c *LedgerCreate) SetVersion(v int64) *LedgerCreate {
 	return _c
 }
 
+// SetTotal sets the "total" field.
+func (_c *LedgerCreate) SetTotal(v int64) *LedgerCreate {
+	_c.mutation.SetTotal(v)
+	return _c
+}
+
+// SetNillableTotal sets the "total" field if the given value is not nil.
+func (_c *LedgerCreate) SetNillableTotal(v *int64) *LedgerCreate {
+	if v != nil {
+		_c.SetTotal(*v)
+	}
+	return _c
+}
+
 // SetID sets the "id" field.
 func (_c *LedgerCreate) SetID(v int64) *LedgerCreate {
 	_c.mutation.SetID(v)
@@ -58,6 +72,7 @@ func (_c *LedgerCreate) Mutation() *LedgerMutation {
 
 // Save creates the Ledger in the database.
 func (_c *LedgerCreate) Save(ctx context.Context) (*Ledger, error) {
+	_c.defaults()
 	return withHooks(ctx, _c.sqlSave, _c.mutation, _c.hooks)
 }
 
@@ -83,6 +98,14 @@ func (_c *LedgerCreate) ExecX(ctx context.Context) {
 	}
 }
 
+// defaults sets the default values of the builder before save.
+func (_c *LedgerCreate) defaults() {
+	if _, ok := _c.mutation.Total(); !ok {
+		v := ledger.DefaultTotal
+		_c.mutation.SetTotal(v)
+	}
+}
+
 // check runs all checks and user-defined validators on the builder.
 func (_c *LedgerCreate) check() error {
 	if _, ok := _c.mutation.Epoch(); !ok {
@@ -96,6 +119,9 @@ func (_c *LedgerCreate) check() error {
 	}
 	if _, ok := _c.mutation.Version(); !ok {
 		return &ValidationError{Name: "version", err: errors.New(`ent: missing required field "Ledger.version"`)}
+	}
+	if _, ok := _c.mutation.Total(); !ok {
+		return &ValidationError{Name: "total", err: errors.New(`ent: missing required field "Ledger.total"`)}
 	}
 	return nil
 }
@@ -145,6 +171,10 @@ func (_c *LedgerCreate) createSpec() (*Ledger, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Version(); ok {
 		_spec.SetField(ledger.FieldVersion, field.TypeInt64, value)
 		_node.Version = value
+	}
+	if value, ok := _c.mutation.Total(); ok {
+		_spec.SetField(ledger.FieldTotal, field.TypeInt64, value)
+		_node.Total = value
 	}
 	return _node, _spec
 }
@@ -261,6 +291,24 @@ func (u *LedgerUpsert) UpdateVersion() *LedgerUpsert {
 // AddVersion adds v to the "version" field.
 func (u *LedgerUpsert) AddVersion(v int64) *LedgerUpsert {
 	u.Add(ledger.FieldVersion, v)
+	return u
+}
+
+// SetTotal sets the "total" field.
+func (u *LedgerUpsert) SetTotal(v int64) *LedgerUpsert {
+	u.Set(ledger.FieldTotal, v)
+	return u
+}
+
+// UpdateTotal sets the "total" field to the value that was provided on create.
+func (u *LedgerUpsert) UpdateTotal() *LedgerUpsert {
+	u.SetExcluded(ledger.FieldTotal)
+	return u
+}
+
+// AddTotal adds v to the "total" field.
+func (u *LedgerUpsert) AddTotal(v int64) *LedgerUpsert {
+	u.Add(ledger.FieldTotal, v)
 	return u
 }
 
@@ -389,6 +437,27 @@ func (u *LedgerUpsertOne) UpdateVersion() *LedgerUpsertOne {
 	})
 }
 
+// SetTotal sets the "total" field.
+func (u *LedgerUpsertOne) SetTotal(v int64) *LedgerUpsertOne {
+	return u.Update(func(s *LedgerUpsert) {
+		s.SetTotal(v)
+	})
+}
+
+// AddTotal adds v to the "total" field.
+func (u *LedgerUpsertOne) AddTotal(v int64) *LedgerUpsertOne {
+	return u.Update(func(s *LedgerUpsert) {
+		s.AddTotal(v)
+	})
+}
+
+// UpdateTotal sets the "total" field to the value that was provided on create.
+func (u *LedgerUpsertOne) UpdateTotal() *LedgerUpsertOne {
+	return u.Update(func(s *LedgerUpsert) {
+		s.UpdateTotal()
+	})
+}
+
 // Exec executes the query.
 func (u *LedgerUpsertOne) Exec(ctx context.Context) error {
 	if len(u.create.conflict) == 0 {
@@ -441,6 +510,7 @@ func (_c *LedgerCreateBulk) Save(ctx context.Context) ([]*Ledger, error) {
 	for i := range _c.builders {
 		func(i int, root context.Context) {
 			builder := _c.builders[i]
+			builder.defaults()
 			var mut Mutator = MutateFunc(func(ctx context.Context, m Mutation) (Value, error) {
 				mutation, ok := m.(*LedgerMutation)
 				if !ok {
@@ -676,6 +746,27 @@ func (u *LedgerUpsertBulk) AddVersion(v int64) *LedgerUpsertBulk {
 func (u *LedgerUpsertBulk) UpdateVersion() *LedgerUpsertBulk {
 	return u.Update(func(s *LedgerUpsert) {
 		s.UpdateVersion()
+	})
+}
+
+// SetTotal sets the "total" field.
+func (u *LedgerUpsertBulk) SetTotal(v int64) *LedgerUpsertBulk {
+	return u.Update(func(s *LedgerUpsert) {
+		s.SetTotal(v)
+	})
+}
+
+// AddTotal adds v to the "total" field.
+func (u *LedgerUpsertBulk) AddTotal(v int64) *LedgerUpsertBulk {
+	return u.Update(func(s *LedgerUpsert) {
+		s.AddTotal(v)
+	})
+}
+
+// UpdateTotal sets the "total" field to the value that was provided on create.
+func (u *LedgerUpsertBulk) UpdateTotal() *LedgerUpsertBulk {
+	return u.Update(func(s *LedgerUpsert) {
+		s.UpdateTotal()
 	})
 }
 

@@ -105,6 +105,27 @@ func (_u *LedgerUpdate) AddVersion(v int64) *LedgerUpdate {
 	return _u
 }
 
+// SetTotal sets the "total" field.
+func (_u *LedgerUpdate) SetTotal(v int64) *LedgerUpdate {
+	_u.mutation.ResetTotal()
+	_u.mutation.SetTotal(v)
+	return _u
+}
+
+// SetNillableTotal sets the "total" field if the given value is not nil.
+func (_u *LedgerUpdate) SetNillableTotal(v *int64) *LedgerUpdate {
+	if v != nil {
+		_u.SetTotal(*v)
+	}
+	return _u
+}
+
+// AddTotal adds value to the "total" field.
+func (_u *LedgerUpdate) AddTotal(v int64) *LedgerUpdate {
+	_u.mutation.AddTotal(v)
+	return _u
+}
+
 // Mutation returns the LedgerMutation object of the builder.
 func (_u *LedgerUpdate) Mutation() *LedgerMutation {
 	return _u.mutation
@@ -172,6 +193,12 @@ func (_u *LedgerUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if value, ok := _u.mutation.AddedVersion(); ok {
 		_spec.AddField(ledger.FieldVersion, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.Total(); ok {
+		_spec.SetField(ledger.FieldTotal, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedTotal(); ok {
+		_spec.AddField(ledger.FieldTotal, field.TypeInt64, value)
 	}
 	_spec.AddModifiers(_u.modifiers...)
 	if _node, err = sqlgraph.UpdateNodes(ctx, _u.driver, _spec); err != nil {
@@ -272,6 +299,27 @@ func (_u *LedgerUpdateOne) AddVersion(v int64) *LedgerUpdateOne {
 	return _u
 }
 
+// SetTotal sets the "total" field.
+func (_u *LedgerUpdateOne) SetTotal(v int64) *LedgerUpdateOne {
+	_u.mutation.ResetTotal()
+	_u.mutation.SetTotal(v)
+	return _u
+}
+
+// SetNillableTotal sets the "total" field if the given value is not nil.
+func (_u *LedgerUpdateOne) SetNillableTotal(v *int64) *LedgerUpdateOne {
+	if v != nil {
+		_u.SetTotal(*v)
+	}
+	return _u
+}
+
+// AddTotal adds value to the "total" field.
+func (_u *LedgerUpdateOne) AddTotal(v int64) *LedgerUpdateOne {
+	_u.mutation.AddTotal(v)
+	return _u
+}
+
 // Mutation returns the LedgerMutation object of the builder.
 func (_u *LedgerUpdateOne) Mutation() *LedgerMutation {
 	return _u.mutation
@@ -369,6 +417,12 @@ func (_u *LedgerUpdateOne) sqlSave(ctx context.Context) (_node *Ledger, err erro
 	}
 	if value, ok := _u.mutation.AddedVersion(); ok {
 		_spec.AddField(ledger.FieldVersion, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.Total(); ok {
+		_spec.SetField(ledger.FieldTotal, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedTotal(); ok {
+		_spec.AddField(ledger.FieldTotal, field.TypeInt64, value)
 	}
 	_spec.AddModifiers(_u.modifiers...)
 	_node = &Ledger{config: _u.config}

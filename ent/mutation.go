@@ -13,18 +13,22 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"github.com/viewrank/viewrank/ent/catalog"
 	"github.com/viewrank/viewrank/ent/comment"
+	"github.com/viewrank/viewrank/ent/correctedday"
 	"github.com/viewrank/viewrank/ent/deletedpost"
 	"github.com/viewrank/viewrank/ent/importedday"
 	"github.com/viewrank/viewrank/ent/importedtotal"
 	"github.com/viewrank/viewrank/ent/ledger"
 	"github.com/viewrank/viewrank/ent/parkedcall"
 	"github.com/viewrank/viewrank/ent/post"
+	"github.com/viewrank/viewrank/ent/postalias"
+	"github.com/viewrank/viewrank/ent/postmerge"
 	"github.com/viewrank/viewrank/ent/posttag"
 	"github.com/viewrank/viewrank/ent/predicate"
 	"github.com/viewrank/viewrank/ent/proof"
 	"github.com/viewrank/viewrank/ent/sale"
 	"github.com/viewrank/viewrank/ent/saleorder"
 	"github.com/viewrank/viewrank/ent/site"
+	"github.com/viewrank/viewrank/ent/siteday"
 	"github.com/viewrank/viewrank/ent/tag"
 	"github.com/viewrank/viewrank/ent/user"
 	"github.com/viewrank/viewrank/ent/viewcount"
@@ -46,17 +50,21 @@ const (
 	// Node types.
 	TypeCatalog       = "Catalog"
 	TypeComment       = "Comment"
+	TypeCorrectedDay  = "CorrectedDay"
 	TypeDeletedPost   = "DeletedPost"
 	TypeImportedDay   = "ImportedDay"
 	TypeImportedTotal = "ImportedTotal"
 	TypeLedger        = "Ledger"
 	TypeParkedCall    = "ParkedCall"
 	TypePost          = "Post"
+	TypePostAlias     = "PostAlias"
+	TypePostMerge     = "PostMerge"
 	TypePostTag       = "PostTag"
 	TypeProof         = "Proof"
 	TypeSale          = "Sale"
 	TypeSaleOrder     = "SaleOrder"
 	TypeSite          = "Site"
+	TypeSiteDay       = "SiteDay"
 	TypeTag           = "Tag"
 	TypeUser          = "User"
 	TypeViewCount     = "ViewCount"
@@ -1139,6 +1147,374 @@ func (m *CommentMutation) ResetEdge(name string) error {
 		return nil
 	}
 	return fmt.Errorf("unknown Comment edge %s", name)
+}
+
+// CorrectedDayMutation represents an operation that mutates the CorrectedDay nodes in the graph.
+type CorrectedDayMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *int64
+	removed       *int64
+	addremoved    *int64
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*CorrectedDay, error)
+	predicates    []predicate.CorrectedDay
+}
+
+var _ ent.Mutation = (*CorrectedDayMutation)(nil)
+
+// correcteddayOption allows management of the mutation configuration using functional options.
+type correcteddayOption func(*CorrectedDayMutation)
+
+// newCorrectedDayMutation creates new mutation for the CorrectedDay entity.
+func newCorrectedDayMutation(c config, op Op, opts ...correcteddayOption) *CorrectedDayMutation {
+	m := &CorrectedDayMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeCorrectedDay,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withCorrectedDayID sets the ID field of the mutation.
+func withCorrectedDayID(id int64) correcteddayOption {
+	return func(m *CorrectedDayMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *CorrectedDay
+		)
+		m.oldValue = func(ctx context.Context) (*CorrectedDay, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().CorrectedDay.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withCorrectedDay sets the old CorrectedDay of the mutation.
+func withCorrectedDay(node *CorrectedDay) correcteddayOption {
+	return func(m *CorrectedDayMutation) {
+		m.oldValue = func(context.Context) (*CorrectedDay, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m CorrectedDayMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m CorrectedDayMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of CorrectedDay entities.
+func (m *CorrectedDayMutation) SetID(id int64) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *CorrectedDayMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *CorrectedDayMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().CorrectedDay.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetRemoved sets the "removed" field.
+func (m *CorrectedDayMutation) SetRemoved(i int64) {
+	m.removed = &i
+	m.addremoved = nil
+}
+
+// Removed returns the value of the "removed" field in the mutation.
+func (m *CorrectedDayMutation) Removed() (r int64, exists bool) {
+	v := m.removed
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRemoved returns the old "removed" field's value of the CorrectedDay entity.
+// If the CorrectedDay object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *CorrectedDayMutation) OldRemoved(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRemoved is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRemoved requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRemoved: %w", err)
+	}
+	return oldValue.Removed, nil
+}
+
+// AddRemoved adds i to the "removed" field.
+func (m *CorrectedDayMutation) AddRemoved(i int64) {
+	if m.addremoved != nil {
+		*m.addremoved += i
+	} else {
+		m.addremoved = &i
+	}
+}
+
+// AddedRemoved returns the value that was added to the "removed" field in this mutation.
+func (m *CorrectedDayMutation) AddedRemoved() (r int64, exists bool) {
+	v := m.addremoved
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetRemoved resets all changes to the "removed" field.
+func (m *CorrectedDayMutation) ResetRemoved() {
+	m.removed = nil
+	m.addremoved = nil
+}
+
+// Where appends a list predicates to the CorrectedDayMutation builder.
+func (m *CorrectedDayMutation) Where(ps ...predicate.CorrectedDay) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the CorrectedDayMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *CorrectedDayMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.CorrectedDay, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *CorrectedDayMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *CorrectedDayMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (CorrectedDay).
+func (m *CorrectedDayMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *CorrectedDayMutation) Fields() []string {
+	fields := make([]string, 0, 1)
+	if m.removed != nil {
+		fields = append(fields, correctedday.FieldRemoved)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *CorrectedDayMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case correctedday.FieldRemoved:
+		return m.Removed()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *CorrectedDayMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case correctedday.FieldRemoved:
+		return m.OldRemoved(ctx)
+	}
+	return nil, fmt.Errorf("unknown CorrectedDay field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *CorrectedDayMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case correctedday.FieldRemoved:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRemoved(v)
+		return nil
+	}
+	return fmt.Errorf("unknown CorrectedDay field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *CorrectedDayMutation) AddedFields() []string {
+	var fields []string
+	if m.addremoved != nil {
+		fields = append(fields, correctedday.FieldRemoved)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *CorrectedDayMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case correctedday.FieldRemoved:
+		return m.AddedRemoved()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *CorrectedDayMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case correctedday.FieldRemoved:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddRemoved(v)
+		return nil
+	}
+	return fmt.Errorf("unknown CorrectedDay numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *CorrectedDayMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *CorrectedDayMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *CorrectedDayMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown CorrectedDay nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *CorrectedDayMutation) ResetField(name string) error {
+	switch name {
+	case correctedday.FieldRemoved:
+		m.ResetRemoved()
+		return nil
+	}
+	return fmt.Errorf("unknown CorrectedDay field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *CorrectedDayMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *CorrectedDayMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *CorrectedDayMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *CorrectedDayMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *CorrectedDayMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *CorrectedDayMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *CorrectedDayMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown CorrectedDay unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *CorrectedDayMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown CorrectedDay edge %s", name)
 }
 
 // DeletedPostMutation represents an operation that mutates the DeletedPost nodes in the graph.
@@ -2453,6 +2829,8 @@ type LedgerMutation struct {
 	token         *string
 	version       *int64
 	addversion    *int64
+	total         *int64
+	addtotal      *int64
 	clearedFields map[string]struct{}
 	done          bool
 	oldValue      func(context.Context) (*Ledger, error)
@@ -2767,6 +3145,62 @@ func (m *LedgerMutation) ResetVersion() {
 	m.addversion = nil
 }
 
+// SetTotal sets the "total" field.
+func (m *LedgerMutation) SetTotal(i int64) {
+	m.total = &i
+	m.addtotal = nil
+}
+
+// Total returns the value of the "total" field in the mutation.
+func (m *LedgerMutation) Total() (r int64, exists bool) {
+	v := m.total
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldTotal returns the old "total" field's value of the Ledger entity.
+// If the Ledger object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LedgerMutation) OldTotal(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldTotal is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldTotal requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldTotal: %w", err)
+	}
+	return oldValue.Total, nil
+}
+
+// AddTotal adds i to the "total" field.
+func (m *LedgerMutation) AddTotal(i int64) {
+	if m.addtotal != nil {
+		*m.addtotal += i
+	} else {
+		m.addtotal = &i
+	}
+}
+
+// AddedTotal returns the value that was added to the "total" field in this mutation.
+func (m *LedgerMutation) AddedTotal() (r int64, exists bool) {
+	v := m.addtotal
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetTotal resets all changes to the "total" field.
+func (m *LedgerMutation) ResetTotal() {
+	m.total = nil
+	m.addtotal = nil
+}
+
 // Where appends a list predicates to the LedgerMutation builder.
 func (m *LedgerMutation) Where(ps ...predicate.Ledger) {
 	m.predicates = append(m.predicates, ps...)
@@ -2801,7 +3235,7 @@ func (m *LedgerMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *LedgerMutation) Fields() []string {
-	fields := make([]string, 0, 4)
+	fields := make([]string, 0, 5)
 	if m.epoch != nil {
 		fields = append(fields, ledger.FieldEpoch)
 	}
@@ -2813,6 +3247,9 @@ func (m *LedgerMutation) Fields() []string {
 	}
 	if m.version != nil {
 		fields = append(fields, ledger.FieldVersion)
+	}
+	if m.total != nil {
+		fields = append(fields, ledger.FieldTotal)
 	}
 	return fields
 }
@@ -2830,6 +3267,8 @@ func (m *LedgerMutation) Field(name string) (ent.Value, bool) {
 		return m.Token()
 	case ledger.FieldVersion:
 		return m.Version()
+	case ledger.FieldTotal:
+		return m.Total()
 	}
 	return nil, false
 }
@@ -2847,6 +3286,8 @@ func (m *LedgerMutation) OldField(ctx context.Context, name string) (ent.Value, 
 		return m.OldToken(ctx)
 	case ledger.FieldVersion:
 		return m.OldVersion(ctx)
+	case ledger.FieldTotal:
+		return m.OldTotal(ctx)
 	}
 	return nil, fmt.Errorf("unknown Ledger field %s", name)
 }
@@ -2884,6 +3325,13 @@ func (m *LedgerMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetVersion(v)
 		return nil
+	case ledger.FieldTotal:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetTotal(v)
+		return nil
 	}
 	return fmt.Errorf("unknown Ledger field %s", name)
 }
@@ -2901,6 +3349,9 @@ func (m *LedgerMutation) AddedFields() []string {
 	if m.addversion != nil {
 		fields = append(fields, ledger.FieldVersion)
 	}
+	if m.addtotal != nil {
+		fields = append(fields, ledger.FieldTotal)
+	}
 	return fields
 }
 
@@ -2915,6 +3366,8 @@ func (m *LedgerMutation) AddedField(name string) (ent.Value, bool) {
 		return m.AddedBatch()
 	case ledger.FieldVersion:
 		return m.AddedVersion()
+	case ledger.FieldTotal:
+		return m.AddedTotal()
 	}
 	return nil, false
 }
@@ -2944,6 +3397,13 @@ func (m *LedgerMutation) AddField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.AddVersion(v)
+		return nil
+	case ledger.FieldTotal:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddTotal(v)
 		return nil
 	}
 	return fmt.Errorf("unknown Ledger numeric field %s", name)
@@ -2983,6 +3443,9 @@ func (m *LedgerMutation) ResetField(name string) error {
 		return nil
 	case ledger.FieldVersion:
 		m.ResetVersion()
+		return nil
+	case ledger.FieldTotal:
+		m.ResetTotal()
 		return nil
 	}
 	return fmt.Errorf("unknown Ledger field %s", name)
@@ -3385,6 +3848,9 @@ type PostMutation struct {
 	updated_at      *time.Time
 	revision        *int64
 	addrevision     *int64
+	url             *string
+	excerpt         *string
+	image_url       *string
 	clearedFields   map[string]struct{}
 	author          *int64
 	clearedauthor   bool
@@ -3394,6 +3860,12 @@ type PostMutation struct {
 	comments        map[int64]struct{}
 	removedcomments map[int64]struct{}
 	clearedcomments bool
+	aliases         map[int64]struct{}
+	removedaliases  map[int64]struct{}
+	clearedaliases  bool
+	merges          map[int64]struct{}
+	removedmerges   map[int64]struct{}
+	clearedmerges   bool
 	done            bool
 	oldValue        func(context.Context) (*Post, error)
 	predicates      []predicate.Post
@@ -3958,6 +4430,153 @@ func (m *PostMutation) ResetRevision() {
 	m.addrevision = nil
 }
 
+// SetURL sets the "url" field.
+func (m *PostMutation) SetURL(s string) {
+	m.url = &s
+}
+
+// URL returns the value of the "url" field in the mutation.
+func (m *PostMutation) URL() (r string, exists bool) {
+	v := m.url
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldURL returns the old "url" field's value of the Post entity.
+// If the Post object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PostMutation) OldURL(ctx context.Context) (v *string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldURL is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldURL requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldURL: %w", err)
+	}
+	return oldValue.URL, nil
+}
+
+// ClearURL clears the value of the "url" field.
+func (m *PostMutation) ClearURL() {
+	m.url = nil
+	m.clearedFields[post.FieldURL] = struct{}{}
+}
+
+// URLCleared returns if the "url" field was cleared in this mutation.
+func (m *PostMutation) URLCleared() bool {
+	_, ok := m.clearedFields[post.FieldURL]
+	return ok
+}
+
+// ResetURL resets all changes to the "url" field.
+func (m *PostMutation) ResetURL() {
+	m.url = nil
+	delete(m.clearedFields, post.FieldURL)
+}
+
+// SetExcerpt sets the "excerpt" field.
+func (m *PostMutation) SetExcerpt(s string) {
+	m.excerpt = &s
+}
+
+// Excerpt returns the value of the "excerpt" field in the mutation.
+func (m *PostMutation) Excerpt() (r string, exists bool) {
+	v := m.excerpt
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldExcerpt returns the old "excerpt" field's value of the Post entity.
+// If the Post object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PostMutation) OldExcerpt(ctx context.Context) (v *string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldExcerpt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldExcerpt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldExcerpt: %w", err)
+	}
+	return oldValue.Excerpt, nil
+}
+
+// ClearExcerpt clears the value of the "excerpt" field.
+func (m *PostMutation) ClearExcerpt() {
+	m.excerpt = nil
+	m.clearedFields[post.FieldExcerpt] = struct{}{}
+}
+
+// ExcerptCleared returns if the "excerpt" field was cleared in this mutation.
+func (m *PostMutation) ExcerptCleared() bool {
+	_, ok := m.clearedFields[post.FieldExcerpt]
+	return ok
+}
+
+// ResetExcerpt resets all changes to the "excerpt" field.
+func (m *PostMutation) ResetExcerpt() {
+	m.excerpt = nil
+	delete(m.clearedFields, post.FieldExcerpt)
+}
+
+// SetImageURL sets the "image_url" field.
+func (m *PostMutation) SetImageURL(s string) {
+	m.image_url = &s
+}
+
+// ImageURL returns the value of the "image_url" field in the mutation.
+func (m *PostMutation) ImageURL() (r string, exists bool) {
+	v := m.image_url
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldImageURL returns the old "image_url" field's value of the Post entity.
+// If the Post object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PostMutation) OldImageURL(ctx context.Context) (v *string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldImageURL is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldImageURL requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldImageURL: %w", err)
+	}
+	return oldValue.ImageURL, nil
+}
+
+// ClearImageURL clears the value of the "image_url" field.
+func (m *PostMutation) ClearImageURL() {
+	m.image_url = nil
+	m.clearedFields[post.FieldImageURL] = struct{}{}
+}
+
+// ImageURLCleared returns if the "image_url" field was cleared in this mutation.
+func (m *PostMutation) ImageURLCleared() bool {
+	_, ok := m.clearedFields[post.FieldImageURL]
+	return ok
+}
+
+// ResetImageURL resets all changes to the "image_url" field.
+func (m *PostMutation) ResetImageURL() {
+	m.image_url = nil
+	delete(m.clearedFields, post.FieldImageURL)
+}
+
 // ClearAuthor clears the "author" edge to the User entity.
 func (m *PostMutation) ClearAuthor() {
 	m.clearedauthor = true
@@ -4093,6 +4712,114 @@ func (m *PostMutation) ResetComments() {
 	m.removedcomments = nil
 }
 
+// AddAliasIDs adds the "aliases" edge to the PostAlias entity by ids.
+func (m *PostMutation) AddAliasIDs(ids ...int64) {
+	if m.aliases == nil {
+		m.aliases = make(map[int64]struct{})
+	}
+	for i := range ids {
+		m.aliases[ids[i]] = struct{}{}
+	}
+}
+
+// ClearAliases clears the "aliases" edge to the PostAlias entity.
+func (m *PostMutation) ClearAliases() {
+	m.clearedaliases = true
+}
+
+// AliasesCleared reports if the "aliases" edge to the PostAlias entity was cleared.
+func (m *PostMutation) AliasesCleared() bool {
+	return m.clearedaliases
+}
+
+// RemoveAliasIDs removes the "aliases" edge to the PostAlias entity by IDs.
+func (m *PostMutation) RemoveAliasIDs(ids ...int64) {
+	if m.removedaliases == nil {
+		m.removedaliases = make(map[int64]struct{})
+	}
+	for i := range ids {
+		delete(m.aliases, ids[i])
+		m.removedaliases[ids[i]] = struct{}{}
+	}
+}
+
+// RemovedAliases returns the removed IDs of the "aliases" edge to the PostAlias entity.
+func (m *PostMutation) RemovedAliasesIDs() (ids []int64) {
+	for id := range m.removedaliases {
+		ids = append(ids, id)
+	}
+	return
+}
+
+// AliasesIDs returns the "aliases" edge IDs in the mutation.
+func (m *PostMutation) AliasesIDs() (ids []int64) {
+	for id := range m.aliases {
+		ids = append(ids, id)
+	}
+	return
+}
+
+// ResetAliases resets all changes to the "aliases" edge.
+func (m *PostMutation) ResetAliases() {
+	m.aliases = nil
+	m.clearedaliases = false
+	m.removedaliases = nil
+}
+
+// AddMergeIDs adds the "merges" edge to the PostMerge entity by ids.
+func (m *PostMutation) AddMergeIDs(ids ...int64) {
+	if m.merges == nil {
+		m.merges = make(map[int64]struct{})
+	}
+	for i := range ids {
+		m.merges[ids[i]] = struct{}{}
+	}
+}
+
+// ClearMerges clears the "merges" edge to the PostMerge entity.
+func (m *PostMutation) ClearMerges() {
+	m.clearedmerges = true
+}
+
+// MergesCleared reports if the "merges" edge to the PostMerge entity was cleared.
+func (m *PostMutation) MergesCleared() bool {
+	return m.clearedmerges
+}
+
+// RemoveMergeIDs removes the "merges" edge to the PostMerge entity by IDs.
+func (m *PostMutation) RemoveMergeIDs(ids ...int64) {
+	if m.removedmerges == nil {
+		m.removedmerges = make(map[int64]struct{})
+	}
+	for i := range ids {
+		delete(m.merges, ids[i])
+		m.removedmerges[ids[i]] = struct{}{}
+	}
+}
+
+// RemovedMerges returns the removed IDs of the "merges" edge to the PostMerge entity.
+func (m *PostMutation) RemovedMergesIDs() (ids []int64) {
+	for id := range m.removedmerges {
+		ids = append(ids, id)
+	}
+	return
+}
+
+// MergesIDs returns the "merges" edge IDs in the mutation.
+func (m *PostMutation) MergesIDs() (ids []int64) {
+	for id := range m.merges {
+		ids = append(ids, id)
+	}
+	return
+}
+
+// ResetMerges resets all changes to the "merges" edge.
+func (m *PostMutation) ResetMerges() {
+	m.merges = nil
+	m.clearedmerges = false
+	m.removedmerges = nil
+}
+
 // Where appends a list predicates to the PostMutation builder.
 func (m *PostMutation) Where(ps ...predicate.Post) {
 	m.predicates = append(m.predicates, ps...)
@@ -4127,7 +4854,7 @@ func (m *PostMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *PostMutation) Fields() []string {
-	fields := make([]string, 0, 11)
+	fields := make([]string, 0, 14)
 	if m.external_id != nil {
 		fields = append(fields, post.FieldExternalID)
 	}
@@ -4161,6 +4888,15 @@ func (m *PostMutation) Fields() []string {
 	if m.revision != nil {
 		fields = append(fields, post.FieldRevision)
 	}
+	if m.url != nil {
+		fields = append(fields, post.FieldURL)
+	}
+	if m.excerpt != nil {
+		fields = append(fields, post.FieldExcerpt)
+	}
+	if m.image_url != nil {
+		fields = append(fields, post.FieldImageURL)
+	}
 	return fields
 }
 
@@ -4191,6 +4927,12 @@ func (m *PostMutation) Field(name string) (ent.Value, bool) {
 		return m.UpdatedAt()
 	case post.FieldRevision:
 		return m.Revision()
+	case post.FieldURL:
+		return m.URL()
+	case post.FieldExcerpt:
+		return m.Excerpt()
+	case post.FieldImageURL:
+		return m.ImageURL()
 	}
 	return nil, false
 }
@@ -4222,6 +4964,12 @@ func (m *PostMutation) OldField(ctx context.Context, name string) (ent.Value, er
 		return m.OldUpdatedAt(ctx)
 	case post.FieldRevision:
 		return m.OldRevision(ctx)
+	case post.FieldURL:
+		return m.OldURL(ctx)
+	case post.FieldExcerpt:
+		return m.OldExcerpt(ctx)
+	case post.FieldImageURL:
+		return m.OldImageURL(ctx)
 	}
 	return nil, fmt.Errorf("unknown Post field %s", name)
 }
@@ -4308,6 +5056,27 @@ func (m *PostMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetRevision(v)
 		return nil
+	case post.FieldURL:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetURL(v)
+		return nil
+	case post.FieldExcerpt:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetExcerpt(v)
+		return nil
+	case post.FieldImageURL:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetImageURL(v)
+		return nil
 	}
 	return fmt.Errorf("unknown Post field %s", name)
 }
@@ -4362,6 +5131,15 @@ func (m *PostMutation) ClearedFields() []string {
 	if m.FieldCleared(post.FieldPublishedAt) {
 		fields = append(fields, post.FieldPublishedAt)
 	}
+	if m.FieldCleared(post.FieldURL) {
+		fields = append(fields, post.FieldURL)
+	}
+	if m.FieldCleared(post.FieldExcerpt) {
+		fields = append(fields, post.FieldExcerpt)
+	}
+	if m.FieldCleared(post.FieldImageURL) {
+		fields = append(fields, post.FieldImageURL)
+	}
 	return fields
 }
 
@@ -4384,6 +5162,15 @@ func (m *PostMutation) ClearField(name string) error {
 		return nil
 	case post.FieldPublishedAt:
 		m.ClearPublishedAt()
+		return nil
+	case post.FieldURL:
+		m.ClearURL()
+		return nil
+	case post.FieldExcerpt:
+		m.ClearExcerpt()
+		return nil
+	case post.FieldImageURL:
+		m.ClearImageURL()
 		return nil
 	}
 	return fmt.Errorf("unknown Post nullable field %s", name)
@@ -4426,13 +5213,22 @@ func (m *PostMutation) ResetField(name string) error {
 	case post.FieldRevision:
 		m.ResetRevision()
 		return nil
+	case post.FieldURL:
+		m.ResetURL()
+		return nil
+	case post.FieldExcerpt:
+		m.ResetExcerpt()
+		return nil
+	case post.FieldImageURL:
+		m.ResetImageURL()
+		return nil
 	}
 	return fmt.Errorf("unknown Post field %s", name)
 }
 
 // AddedEdges returns all edge names that were set/added in this mutation.
 func (m *PostMutation) AddedEdges() []string {
-	edges := make([]string, 0, 3)
+	edges := make([]string, 0, 5)
 	if m.author != nil {
 		edges = append(edges, post.EdgeAuthor)
 	}
@@ -4441,6 +5237,12 @@ func (m *PostMutation) AddedEdges() []string {
 	}
 	if m.comments != nil {
 		edges = append(edges, post.EdgeComments)
+	}
+	if m.aliases != nil {
+		edges = append(edges, post.EdgeAliases)
+	}
+	if m.merges != nil {
+		edges = append(edges, post.EdgeMerges)
 	}
 	return edges
 }
@@ -4465,18 +5267,36 @@ func (m *PostMutation) AddedIDs(name string) []ent.Value {
 			ids = append(ids, id)
 		}
 		return ids
+	case post.EdgeAliases:
+		ids := make([]ent.Value, 0, len(m.aliases))
+		for id := range m.aliases {
+			ids = append(ids, id)
+		}
+		return ids
+	case post.EdgeMerges:
+		ids := make([]ent.Value, 0, len(m.merges))
+		for id := range m.merges {
+			ids = append(ids, id)
+		}
+		return ids
 	}
 	return nil
 }
 
 // RemovedEdges returns all edge names that were removed in this mutation.
 func (m *PostMutation) RemovedEdges() []string {
-	edges := make([]string, 0, 3)
+	edges := make([]string, 0, 5)
 	if m.removedtaggings != nil {
 		edges = append(edges, post.EdgeTaggings)
 	}
 	if m.removedcomments != nil {
 		edges = append(edges, post.EdgeComments)
+	}
+	if m.removedaliases != nil {
+		edges = append(edges, post.EdgeAliases)
+	}
+	if m.removedmerges != nil {
+		edges = append(edges, post.EdgeMerges)
 	}
 	return edges
 }
@@ -4497,13 +5317,25 @@ func (m *PostMutation) RemovedIDs(name string) []ent.Value {
 			ids = append(ids, id)
 		}
 		return ids
+	case post.EdgeAliases:
+		ids := make([]ent.Value, 0, len(m.removedaliases))
+		for id := range m.removedaliases {
+			ids = append(ids, id)
+		}
+		return ids
+	case post.EdgeMerges:
+		ids := make([]ent.Value, 0, len(m.removedmerges))
+		for id := range m.removedmerges {
+			ids = append(ids, id)
+		}
+		return ids
 	}
 	return nil
 }
 
 // ClearedEdges returns all edge names that were cleared in this mutation.
 func (m *PostMutation) ClearedEdges() []string {
-	edges := make([]string, 0, 3)
+	edges := make([]string, 0, 5)
 	if m.clearedauthor {
 		edges = append(edges, post.EdgeAuthor)
 	}
@@ -4512,6 +5344,12 @@ func (m *PostMutation) ClearedEdges() []string {
 	}
 	if m.clearedcomments {
 		edges = append(edges, post.EdgeComments)
+	}
+	if m.clearedaliases {
+		edges = append(edges, post.EdgeAliases)
+	}
+	if m.clearedmerges {
+		edges = append(edges, post.EdgeMerges)
 	}
 	return edges
 }
@@ -4526,6 +5364,10 @@ func (m *PostMutation) EdgeCleared(name string) bool {
 		return m.clearedtaggings
 	case post.EdgeComments:
 		return m.clearedcomments
+	case post.EdgeAliases:
+		return m.clearedaliases
+	case post.EdgeMerges:
+		return m.clearedmerges
 	}
 	return false
 }
@@ -4554,8 +5396,1155 @@ func (m *PostMutation) ResetEdge(name string) error {
 	case post.EdgeComments:
 		m.ResetComments()
 		return nil
+	case post.EdgeAliases:
+		m.ResetAliases()
+		return nil
+	case post.EdgeMerges:
+		m.ResetMerges()
+		return nil
 	}
 	return fmt.Errorf("unknown Post edge %s", name)
+}
+
+// PostAliasMutation represents an operation that mutates the PostAlias nodes in the graph.
+type PostAliasMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *int64
+	slug          *string
+	slug_key      *string
+	external_id   *string
+	former_id     *int64
+	addformer_id  *int64
+	clearedFields map[string]struct{}
+	post          *int64
+	clearedpost   bool
+	done          bool
+	oldValue      func(context.Context) (*PostAlias, error)
+	predicates    []predicate.PostAlias
+}
+
+var _ ent.Mutation = (*PostAliasMutation)(nil)
+
+// postaliasOption allows management of the mutation configuration using functional options.
+type postaliasOption func(*PostAliasMutation)
+
+// newPostAliasMutation creates new mutation for the PostAlias entity.
+func newPostAliasMutation(c config, op Op, opts ...postaliasOption) *PostAliasMutation {
+	m := &PostAliasMutation{
+		config:        c,
+		op:            op,
+		typ:           TypePostAlias,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withPostAliasID sets the ID field of the mutation.
+func withPostAliasID(id int64) postaliasOption {
+	return func(m *PostAliasMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *PostAlias
+		)
+		m.oldValue = func(ctx context.Context) (*PostAlias, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().PostAlias.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withPostAlias sets the old PostAlias of the mutation.
+func withPostAlias(node *PostAlias) postaliasOption {
+	return func(m *PostAliasMutation) {
+		m.oldValue = func(context.Context) (*PostAlias, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m PostAliasMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m PostAliasMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of PostAlias entities.
+func (m *PostAliasMutation) SetID(id int64) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *PostAliasMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *PostAliasMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().PostAlias.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetPostID sets the "post_id" field.
+func (m *PostAliasMutation) SetPostID(i int64) {
+	m.post = &i
+}
+
+// PostID returns the value of the "post_id" field in the mutation.
+func (m *PostAliasMutation) PostID() (r int64, exists bool) {
+	v := m.post
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPostID returns the old "post_id" field's value of the PostAlias entity.
+// If the PostAlias object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PostAliasMutation) OldPostID(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPostID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPostID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPostID: %w", err)
+	}
+	return oldValue.PostID, nil
+}
+
+// ResetPostID resets all changes to the "post_id" field.
+func (m *PostAliasMutation) ResetPostID() {
+	m.post = nil
+}
+
+// SetSlug sets the "slug" field.
+func (m *PostAliasMutation) SetSlug(s string) {
+	m.slug = &s
+}
+
+// Slug returns the value of the "slug" field in the mutation.
+func (m *PostAliasMutation) Slug() (r string, exists bool) {
+	v := m.slug
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSlug returns the old "slug" field's value of the PostAlias entity.
+// If the PostAlias object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PostAliasMutation) OldSlug(ctx context.Context) (v *string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSlug is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSlug requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSlug: %w", err)
+	}
+	return oldValue.Slug, nil
+}
+
+// ClearSlug clears the value of the "slug" field.
+func (m *PostAliasMutation) ClearSlug() {
+	m.slug = nil
+	m.clearedFields[postalias.FieldSlug] = struct{}{}
+}
+
+// SlugCleared returns if the "slug" field was cleared in this mutation.
+func (m *PostAliasMutation) SlugCleared() bool {
+	_, ok := m.clearedFields[postalias.FieldSlug]
+	return ok
+}
+
+// ResetSlug resets all changes to the "slug" field.
+func (m *PostAliasMutation) ResetSlug() {
+	m.slug = nil
+	delete(m.clearedFields, postalias.FieldSlug)
+}
+
+// SetSlugKey sets the "slug_key" field.
+func (m *PostAliasMutation) SetSlugKey(s string) {
+	m.slug_key = &s
+}
+
+// SlugKey returns the value of the "slug_key" field in the mutation.
+func (m *PostAliasMutation) SlugKey() (r string, exists bool) {
+	v := m.slug_key
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSlugKey returns the old "slug_key" field's value of the PostAlias entity.
+// If the PostAlias object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PostAliasMutation) OldSlugKey(ctx context.Context) (v *string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSlugKey is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSlugKey requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSlugKey: %w", err)
+	}
+	return oldValue.SlugKey, nil
+}
+
+// ClearSlugKey clears the value of the "slug_key" field.
+func (m *PostAliasMutation) ClearSlugKey() {
+	m.slug_key = nil
+	m.clearedFields[postalias.FieldSlugKey] = struct{}{}
+}
+
+// SlugKeyCleared returns if the "slug_key" field was cleared in this mutation.
+func (m *PostAliasMutation) SlugKeyCleared() bool {
+	_, ok := m.clearedFields[postalias.FieldSlugKey]
+	return ok
+}
+
+// ResetSlugKey resets all changes to the "slug_key" field.
+func (m *PostAliasMutation) ResetSlugKey() {
+	m.slug_key = nil
+	delete(m.clearedFields, postalias.FieldSlugKey)
+}
+
+// SetExternalID sets the "external_id" field.
+func (m *PostAliasMutation) SetExternalID(s string) {
+	m.external_id = &s
+}
+
+// ExternalID returns the value of the "external_id" field in the mutation.
+func (m *PostAliasMutation) ExternalID() (r string, exists bool) {
+	v := m.external_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldExternalID returns the old "external_id" field's value of the PostAlias entity.
+// If the PostAlias object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PostAliasMutation) OldExternalID(ctx context.Context) (v *string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldExternalID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldExternalID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldExternalID: %w", err)
+	}
+	return oldValue.ExternalID, nil
+}
+
+// ClearExternalID clears the value of the "external_id" field.
+func (m *PostAliasMutation) ClearExternalID() {
+	m.external_id = nil
+	m.clearedFields[postalias.FieldExternalID] = struct{}{}
+}
+
+// ExternalIDCleared returns if the "external_id" field was cleared in this mutation.
+func (m *PostAliasMutation) ExternalIDCleared() bool {
+	_, ok := m.clearedFields[postalias.FieldExternalID]
+	return ok
+}
+
+// ResetExternalID resets all changes to the "external_id" field.
+func (m *PostAliasMutation) ResetExternalID() {
+	m.external_id = nil
+	delete(m.clearedFields, postalias.FieldExternalID)
+}
+
+// SetFormerID sets the "former_id" field.
+func (m *PostAliasMutation) SetFormerID(i int64) {
+	m.former_id = &i
+	m.addformer_id = nil
+}
+
+// FormerID returns the value of the "former_id" field in the mutation.
+func (m *PostAliasMutation) FormerID() (r int64, exists bool) {
+	v := m.former_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldFormerID returns the old "former_id" field's value of the PostAlias entity.
+// If the PostAlias object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PostAliasMutation) OldFormerID(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldFormerID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldFormerID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldFormerID: %w", err)
+	}
+	return oldValue.FormerID, nil
+}
+
+// AddFormerID adds i to the "former_id" field.
+func (m *PostAliasMutation) AddFormerID(i int64) {
+	if m.addformer_id != nil {
+		*m.addformer_id += i
+	} else {
+		m.addformer_id = &i
+	}
+}
+
+// AddedFormerID returns the value that was added to the "former_id" field in this mutation.
+func (m *PostAliasMutation) AddedFormerID() (r int64, exists bool) {
+	v := m.addformer_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetFormerID resets all changes to the "former_id" field.
+func (m *PostAliasMutation) ResetFormerID() {
+	m.former_id = nil
+	m.addformer_id = nil
+}
+
+// ClearPost clears the "post" edge to the Post entity.
+func (m *PostAliasMutation) ClearPost() {
+	m.clearedpost = true
+	m.clearedFields[postalias.FieldPostID] = struct{}{}
+}
+
+// PostCleared reports if the "post" edge to the Post entity was cleared.
+func (m *PostAliasMutation) PostCleared() bool {
+	return m.clearedpost
+}
+
+// PostIDs returns the "post" edge IDs in the mutation.
+// Note that IDs always returns len(IDs) <= 1 for unique edges, and you should use
+// PostID instead. It exists only for internal usage by the builders.
+func (m *PostAliasMutation) PostIDs() (ids []int64) {
+	if id := m.post; id != nil {
+		ids = append(ids, *id)
+	}
+	return
+}
+
+// ResetPost resets all changes to the "post" edge.
+func (m *PostAliasMutation) ResetPost() {
+	m.post = nil
+	m.clearedpost = false
+}
+
+// Where appends a list predicates to the PostAliasMutation builder.
+func (m *PostAliasMutation) Where(ps ...predicate.PostAlias) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the PostAliasMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *PostAliasMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.PostAlias, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *PostAliasMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *PostAliasMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (PostAlias).
+func (m *PostAliasMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *PostAliasMutation) Fields() []string {
+	fields := make([]string, 0, 5)
+	if m.post != nil {
+		fields = append(fields, postalias.FieldPostID)
+	}
+	if m.slug != nil {
+		fields = append(fields, postalias.FieldSlug)
+	}
+	if m.slug_key != nil {
+		fields = append(fields, postalias.FieldSlugKey)
+	}
+	if m.external_id != nil {
+		fields = append(fields, postalias.FieldExternalID)
+	}
+	if m.former_id != nil {
+		fields = append(fields, postalias.FieldFormerID)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *PostAliasMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case postalias.FieldPostID:
+		return m.PostID()
+	case postalias.FieldSlug:
+		return m.Slug()
+	case postalias.FieldSlugKey:
+		return m.SlugKey()
+	case postalias.FieldExternalID:
+		return m.ExternalID()
+	case postalias.FieldFormerID:
+		return m.FormerID()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *PostAliasMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case postalias.FieldPostID:
+		return m.OldPostID(ctx)
+	case postalias.FieldSlug:
+		return m.OldSlug(ctx)
+	case postalias.FieldSlugKey:
+		return m.OldSlugKey(ctx)
+	case postalias.FieldExternalID:
+		return m.OldExternalID(ctx)
+	case postalias.FieldFormerID:
+		return m.OldFormerID(ctx)
+	}
+	return nil, fmt.Errorf("unknown PostAlias field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *PostAliasMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case postalias.FieldPostID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPostID(v)
+		return nil
+	case postalias.FieldSlug:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSlug(v)
+		return nil
+	case postalias.FieldSlugKey:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSlugKey(v)
+		return nil
+	case postalias.FieldExternalID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetExternalID(v)
+		return nil
+	case postalias.FieldFormerID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetFormerID(v)
+		return nil
+	}
+	return fmt.Errorf("unknown PostAlias field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *PostAliasMutation) AddedFields() []string {
+	var fields []string
+	if m.addformer_id != nil {
+		fields = append(fields, postalias.FieldFormerID)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *PostAliasMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case postalias.FieldFormerID:
+		return m.AddedFormerID()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *PostAliasMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case postalias.FieldFormerID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddFormerID(v)
+		return nil
+	}
+	return fmt.Errorf("unknown PostAlias numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *PostAliasMutation) ClearedFields() []string {
+	var fields []string
+	if m.FieldCleared(postalias.FieldSlug) {
+		fields = append(fields, postalias.FieldSlug)
+	}
+	if m.FieldCleared(postalias.FieldSlugKey) {
+		fields = append(fields, postalias.FieldSlugKey)
+	}
+	if m.FieldCleared(postalias.FieldExternalID) {
+		fields = append(fields, postalias.FieldExternalID)
+	}
+	return fields
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *PostAliasMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *PostAliasMutation) ClearField(name string) error {
+	switch name {
+	case postalias.FieldSlug:
+		m.ClearSlug()
+		return nil
+	case postalias.FieldSlugKey:
+		m.ClearSlugKey()
+		return nil
+	case postalias.FieldExternalID:
+		m.ClearExternalID()
+		return nil
+	}
+	return fmt.Errorf("unknown PostAlias nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *PostAliasMutation) ResetField(name string) error {
+	switch name {
+	case postalias.FieldPostID:
+		m.ResetPostID()
+		return nil
+	case postalias.FieldSlug:
+		m.ResetSlug()
+		return nil
+	case postalias.FieldSlugKey:
+		m.ResetSlugKey()
+		return nil
+	case postalias.FieldExternalID:
+		m.ResetExternalID()
+		return nil
+	case postalias.FieldFormerID:
+		m.ResetFormerID()
+		return nil
+	}
+	return fmt.Errorf("unknown PostAlias field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *PostAliasMutation) AddedEdges() []string {
+	edges := make([]string, 0, 1)
+	if m.post != nil {
+		edges = append(edges, postalias.EdgePost)
+	}
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *PostAliasMutation) AddedIDs(name string) []ent.Value {
+	switch name {
+	case postalias.EdgePost:
+		if id := m.post; id != nil {
+			return []ent.Value{*id}
+		}
+	}
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *PostAliasMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 1)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *PostAliasMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *PostAliasMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 1)
+	if m.clearedpost {
+		edges = append(edges, postalias.EdgePost)
+	}
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *PostAliasMutation) EdgeCleared(name string) bool {
+	switch name {
+	case postalias.EdgePost:
+		return m.clearedpost
+	}
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *PostAliasMutation) ClearEdge(name string) error {
+	switch name {
+	case postalias.EdgePost:
+		m.ClearPost()
+		return nil
+	}
+	return fmt.Errorf("unknown PostAlias unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *PostAliasMutation) ResetEdge(name string) error {
+	switch name {
+	case postalias.EdgePost:
+		m.ResetPost()
+		return nil
+	}
+	return fmt.Errorf("unknown PostAlias edge %s", name)
+}
+
+// PostMergeMutation represents an operation that mutates the PostMerge nodes in the graph.
+type PostMergeMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *int64
+	created_at    *time.Time
+	clearedFields map[string]struct{}
+	post          *int64
+	clearedpost   bool
+	done          bool
+	oldValue      func(context.Context) (*PostMerge, error)
+	predicates    []predicate.PostMerge
+}
+
+var _ ent.Mutation = (*PostMergeMutation)(nil)
+
+// postmergeOption allows management of the mutation configuration using functional options.
+type postmergeOption func(*PostMergeMutation)
+
+// newPostMergeMutation creates new mutation for the PostMerge entity.
+func newPostMergeMutation(c config, op Op, opts ...postmergeOption) *PostMergeMutation {
+	m := &PostMergeMutation{
+		config:        c,
+		op:            op,
+		typ:           TypePostMerge,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withPostMergeID sets the ID field of the mutation.
+func withPostMergeID(id int64) postmergeOption {
+	return func(m *PostMergeMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *PostMerge
+		)
+		m.oldValue = func(ctx context.Context) (*PostMerge, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().PostMerge.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withPostMerge sets the old PostMerge of the mutation.
+func withPostMerge(node *PostMerge) postmergeOption {
+	return func(m *PostMergeMutation) {
+		m.oldValue = func(context.Context) (*PostMerge, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m PostMergeMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m PostMergeMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of PostMerge entities.
+func (m *PostMergeMutation) SetID(id int64) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *PostMergeMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *PostMergeMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().PostMerge.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetPostID sets the "post_id" field.
+func (m *PostMergeMutation) SetPostID(i int64) {
+	m.post = &i
+}
+
+// PostID returns the value of the "post_id" field in the mutation.
+func (m *PostMergeMutation) PostID() (r int64, exists bool) {
+	v := m.post
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPostID returns the old "post_id" field's value of the PostMerge entity.
+// If the PostMerge object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PostMergeMutation) OldPostID(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPostID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPostID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPostID: %w", err)
+	}
+	return oldValue.PostID, nil
+}
+
+// ResetPostID resets all changes to the "post_id" field.
+func (m *PostMergeMutation) ResetPostID() {
+	m.post = nil
+}
+
+// SetCreatedAt sets the "created_at" field.
+func (m *PostMergeMutation) SetCreatedAt(t time.Time) {
+	m.created_at = &t
+}
+
+// CreatedAt returns the value of the "created_at" field in the mutation.
+func (m *PostMergeMutation) CreatedAt() (r time.Time, exists bool) {
+	v := m.created_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCreatedAt returns the old "created_at" field's value of the PostMerge entity.
+// If the PostMerge object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PostMergeMutation) OldCreatedAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCreatedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCreatedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCreatedAt: %w", err)
+	}
+	return oldValue.CreatedAt, nil
+}
+
+// ResetCreatedAt resets all changes to the "created_at" field.
+func (m *PostMergeMutation) ResetCreatedAt() {
+	m.created_at = nil
+}
+
+// ClearPost clears the "post" edge to the Post entity.
+func (m *PostMergeMutation) ClearPost() {
+	m.clearedpost = true
+	m.clearedFields[postmerge.FieldPostID] = struct{}{}
+}
+
+// PostCleared reports if the "post" edge to the Post entity was cleared.
+func (m *PostMergeMutation) PostCleared() bool {
+	return m.clearedpost
+}
+
+// PostIDs returns the "post" edge IDs in the mutation.
+// Note that IDs always returns len(IDs) <= 1 for unique edges, and you should use
+// PostID instead. It exists only for internal usage by the builders.
+func (m *PostMergeMutation) PostIDs() (ids []int64) {
+	if id := m.post; id != nil {
+		ids = append(ids, *id)
+	}
+	return
+}
+
+// ResetPost resets all changes to the "post" edge.
+func (m *PostMergeMutation) ResetPost() {
+	m.post = nil
+	m.clearedpost = false
+}
+
+// Where appends a list predicates to the PostMergeMutation builder.
+func (m *PostMergeMutation) Where(ps ...predicate.PostMerge) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the PostMergeMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *PostMergeMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.PostMerge, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *PostMergeMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *PostMergeMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (PostMerge).
+func (m *PostMergeMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *PostMergeMutation) Fields() []string {
+	fields := make([]string, 0, 2)
+	if m.post != nil {
+		fields = append(fields, postmerge.FieldPostID)
+	}
+	if m.created_at != nil {
+		fields = append(fields, postmerge.FieldCreatedAt)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *PostMergeMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case postmerge.FieldPostID:
+		return m.PostID()
+	case postmerge.FieldCreatedAt:
+		return m.CreatedAt()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *PostMergeMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case postmerge.FieldPostID:
+		return m.OldPostID(ctx)
+	case postmerge.FieldCreatedAt:
+		return m.OldCreatedAt(ctx)
+	}
+	return nil, fmt.Errorf("unknown PostMerge field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *PostMergeMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case postmerge.FieldPostID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPostID(v)
+		return nil
+	case postmerge.FieldCreatedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCreatedAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown PostMerge field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *PostMergeMutation) AddedFields() []string {
+	var fields []string
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *PostMergeMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *PostMergeMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	}
+	return fmt.Errorf("unknown PostMerge numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *PostMergeMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *PostMergeMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *PostMergeMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown PostMerge nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *PostMergeMutation) ResetField(name string) error {
+	switch name {
+	case postmerge.FieldPostID:
+		m.ResetPostID()
+		return nil
+	case postmerge.FieldCreatedAt:
+		m.ResetCreatedAt()
+		return nil
+	}
+	return fmt.Errorf("unknown PostMerge field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *PostMergeMutation) AddedEdges() []string {
+	edges := make([]string, 0, 1)
+	if m.post != nil {
+		edges = append(edges, postmerge.EdgePost)
+	}
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *PostMergeMutation) AddedIDs(name string) []ent.Value {
+	switch name {
+	case postmerge.EdgePost:
+		if id := m.post; id != nil {
+			return []ent.Value{*id}
+		}
+	}
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *PostMergeMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 1)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *PostMergeMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *PostMergeMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 1)
+	if m.clearedpost {
+		edges = append(edges, postmerge.EdgePost)
+	}
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *PostMergeMutation) EdgeCleared(name string) bool {
+	switch name {
+	case postmerge.EdgePost:
+		return m.clearedpost
+	}
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *PostMergeMutation) ClearEdge(name string) error {
+	switch name {
+	case postmerge.EdgePost:
+		m.ClearPost()
+		return nil
+	}
+	return fmt.Errorf("unknown PostMerge unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *PostMergeMutation) ResetEdge(name string) error {
+	switch name {
+	case postmerge.EdgePost:
+		m.ResetPost()
+		return nil
+	}
+	return fmt.Errorf("unknown PostMerge edge %s", name)
 }
 
 // PostTagMutation represents an operation that mutates the PostTag nodes in the graph.
@@ -7520,6 +9509,885 @@ func (m *SiteMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *SiteMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown Site edge %s", name)
+}
+
+// SiteDayMutation represents an operation that mutates the SiteDay nodes in the graph.
+type SiteDayMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *int64
+	readers       *int64
+	addreaders    *int64
+	duplicates    *int64
+	addduplicates *int64
+	bots          *int64
+	addbots       *int64
+	capped        *int64
+	addcapped     *int64
+	ignored       *int64
+	addignored    *int64
+	unknown       *int64
+	addunknown    *int64
+	sketch        *[]byte
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*SiteDay, error)
+	predicates    []predicate.SiteDay
+}
+
+var _ ent.Mutation = (*SiteDayMutation)(nil)
+
+// sitedayOption allows management of the mutation configuration using functional options.
+type sitedayOption func(*SiteDayMutation)
+
+// newSiteDayMutation creates new mutation for the SiteDay entity.
+func newSiteDayMutation(c config, op Op, opts ...sitedayOption) *SiteDayMutation {
+	m := &SiteDayMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeSiteDay,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withSiteDayID sets the ID field of the mutation.
+func withSiteDayID(id int64) sitedayOption {
+	return func(m *SiteDayMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *SiteDay
+		)
+		m.oldValue = func(ctx context.Context) (*SiteDay, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().SiteDay.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withSiteDay sets the old SiteDay of the mutation.
+func withSiteDay(node *SiteDay) sitedayOption {
+	return func(m *SiteDayMutation) {
+		m.oldValue = func(context.Context) (*SiteDay, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m SiteDayMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m SiteDayMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of SiteDay entities.
+func (m *SiteDayMutation) SetID(id int64) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *SiteDayMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *SiteDayMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().SiteDay.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetReaders sets the "readers" field.
+func (m *SiteDayMutation) SetReaders(i int64) {
+	m.readers = &i
+	m.addreaders = nil
+}
+
+// Readers returns the value of the "readers" field in the mutation.
+func (m *SiteDayMutation) Readers() (r int64, exists bool) {
+	v := m.readers
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldReaders returns the old "readers" field's value of the SiteDay entity.
+// If the SiteDay object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SiteDayMutation) OldReaders(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldReaders is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldReaders requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldReaders: %w", err)
+	}
+	return oldValue.Readers, nil
+}
+
+// AddReaders adds i to the "readers" field.
+func (m *SiteDayMutation) AddReaders(i int64) {
+	if m.addreaders != nil {
+		*m.addreaders += i
+	} else {
+		m.addreaders = &i
+	}
+}
+
+// AddedReaders returns the value that was added to the "readers" field in this mutation.
+func (m *SiteDayMutation) AddedReaders() (r int64, exists bool) {
+	v := m.addreaders
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetReaders resets all changes to the "readers" field.
+func (m *SiteDayMutation) ResetReaders() {
+	m.readers = nil
+	m.addreaders = nil
+}
+
+// SetDuplicates sets the "duplicates" field.
+func (m *SiteDayMutation) SetDuplicates(i int64) {
+	m.duplicates = &i
+	m.addduplicates = nil
+}
+
+// Duplicates returns the value of the "duplicates" field in the mutation.
+func (m *SiteDayMutation) Duplicates() (r int64, exists bool) {
+	v := m.duplicates
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDuplicates returns the old "duplicates" field's value of the SiteDay entity.
+// If the SiteDay object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SiteDayMutation) OldDuplicates(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDuplicates is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDuplicates requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDuplicates: %w", err)
+	}
+	return oldValue.Duplicates, nil
+}
+
+// AddDuplicates adds i to the "duplicates" field.
+func (m *SiteDayMutation) AddDuplicates(i int64) {
+	if m.addduplicates != nil {
+		*m.addduplicates += i
+	} else {
+		m.addduplicates = &i
+	}
+}
+
+// AddedDuplicates returns the value that was added to the "duplicates" field in this mutation.
+func (m *SiteDayMutation) AddedDuplicates() (r int64, exists bool) {
+	v := m.addduplicates
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetDuplicates resets all changes to the "duplicates" field.
+func (m *SiteDayMutation) ResetDuplicates() {
+	m.duplicates = nil
+	m.addduplicates = nil
+}
+
+// SetBots sets the "bots" field.
+func (m *SiteDayMutation) SetBots(i int64) {
+	m.bots = &i
+	m.addbots = nil
+}
+
+// Bots returns the value of the "bots" field in the mutation.
+func (m *SiteDayMutation) Bots() (r int64, exists bool) {
+	v := m.bots
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldBots returns the old "bots" field's value of the SiteDay entity.
+// If the SiteDay object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SiteDayMutation) OldBots(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldBots is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldBots requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldBots: %w", err)
+	}
+	return oldValue.Bots, nil
+}
+
+// AddBots adds i to the "bots" field.
+func (m *SiteDayMutation) AddBots(i int64) {
+	if m.addbots != nil {
+		*m.addbots += i
+	} else {
+		m.addbots = &i
+	}
+}
+
+// AddedBots returns the value that was added to the "bots" field in this mutation.
+func (m *SiteDayMutation) AddedBots() (r int64, exists bool) {
+	v := m.addbots
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetBots resets all changes to the "bots" field.
+func (m *SiteDayMutation) ResetBots() {
+	m.bots = nil
+	m.addbots = nil
+}
+
+// SetCapped sets the "capped" field.
+func (m *SiteDayMutation) SetCapped(i int64) {
+	m.capped = &i
+	m.addcapped = nil
+}
+
+// Capped returns the value of the "capped" field in the mutation.
+func (m *SiteDayMutation) Capped() (r int64, exists bool) {
+	v := m.capped
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCapped returns the old "capped" field's value of the SiteDay entity.
+// If the SiteDay object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SiteDayMutation) OldCapped(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCapped is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCapped requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCapped: %w", err)
+	}
+	return oldValue.Capped, nil
+}
+
+// AddCapped adds i to the "capped" field.
+func (m *SiteDayMutation) AddCapped(i int64) {
+	if m.addcapped != nil {
+		*m.addcapped += i
+	} else {
+		m.addcapped = &i
+	}
+}
+
+// AddedCapped returns the value that was added to the "capped" field in this mutation.
+func (m *SiteDayMutation) AddedCapped() (r int64, exists bool) {
+	v := m.addcapped
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetCapped resets all changes to the "capped" field.
+func (m *SiteDayMutation) ResetCapped() {
+	m.capped = nil
+	m.addcapped = nil
+}
+
+// SetIgnored sets the "ignored" field.
+func (m *SiteDayMutation) SetIgnored(i int64) {
+	m.ignored = &i
+	m.addignored = nil
+}
+
+// Ignored returns the value of the "ignored" field in the mutation.
+func (m *SiteDayMutation) Ignored() (r int64, exists bool) {
+	v := m.ignored
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldIgnored returns the old "ignored" field's value of the SiteDay entity.
+// If the SiteDay object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SiteDayMutation) OldIgnored(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldIgnored is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldIgnored requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldIgnored: %w", err)
+	}
+	return oldValue.Ignored, nil
+}
+
+// AddIgnored adds i to the "ignored" field.
+func (m *SiteDayMutation) AddIgnored(i int64) {
+	if m.addignored != nil {
+		*m.addignored += i
+	} else {
+		m.addignored = &i
+	}
+}
+
+// AddedIgnored returns the value that was added to the "ignored" field in this mutation.
+func (m *SiteDayMutation) AddedIgnored() (r int64, exists bool) {
+	v := m.addignored
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetIgnored resets all changes to the "ignored" field.
+func (m *SiteDayMutation) ResetIgnored() {
+	m.ignored = nil
+	m.addignored = nil
+}
+
+// SetUnknown sets the "unknown" field.
+func (m *SiteDayMutation) SetUnknown(i int64) {
+	m.unknown = &i
+	m.addunknown = nil
+}
+
+// Unknown returns the value of the "unknown" field in the mutation.
+func (m *SiteDayMutation) Unknown() (r int64, exists bool) {
+	v := m.unknown
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldUnknown returns the old "unknown" field's value of the SiteDay entity.
+// If the SiteDay object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SiteDayMutation) OldUnknown(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldUnknown is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldUnknown requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldUnknown: %w", err)
+	}
+	return oldValue.Unknown, nil
+}
+
+// AddUnknown adds i to the "unknown" field.
+func (m *SiteDayMutation) AddUnknown(i int64) {
+	if m.addunknown != nil {
+		*m.addunknown += i
+	} else {
+		m.addunknown = &i
+	}
+}
+
+// AddedUnknown returns the value that was added to the "unknown" field in this mutation.
+func (m *SiteDayMutation) AddedUnknown() (r int64, exists bool) {
+	v := m.addunknown
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetUnknown resets all changes to the "unknown" field.
+func (m *SiteDayMutation) ResetUnknown() {
+	m.unknown = nil
+	m.addunknown = nil
+}
+
+// SetSketch sets the "sketch" field.
+func (m *SiteDayMutation) SetSketch(b []byte) {
+	m.sketch = &b
+}
+
+// Sketch returns the value of the "sketch" field in the mutation.
+func (m *SiteDayMutation) Sketch() (r []byte, exists bool) {
+	v := m.sketch
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSketch returns the old "sketch" field's value of the SiteDay entity.
+// If the SiteDay object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SiteDayMutation) OldSketch(ctx context.Context) (v []byte, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSketch is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSketch requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSketch: %w", err)
+	}
+	return oldValue.Sketch, nil
+}
+
+// ClearSketch clears the value of the "sketch" field.
+func (m *SiteDayMutation) ClearSketch() {
+	m.sketch = nil
+	m.clearedFields[siteday.FieldSketch] = struct{}{}
+}
+
+// SketchCleared returns if the "sketch" field was cleared in this mutation.
+func (m *SiteDayMutation) SketchCleared() bool {
+	_, ok := m.clearedFields[siteday.FieldSketch]
+	return ok
+}
+
+// ResetSketch resets all changes to the "sketch" field.
+func (m *SiteDayMutation) ResetSketch() {
+	m.sketch = nil
+	delete(m.clearedFields, siteday.FieldSketch)
+}
+
+// Where appends a list predicates to the SiteDayMutation builder.
+func (m *SiteDayMutation) Where(ps ...predicate.SiteDay) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the SiteDayMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *SiteDayMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.SiteDay, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *SiteDayMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *SiteDayMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (SiteDay).
+func (m *SiteDayMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *SiteDayMutation) Fields() []string {
+	fields := make([]string, 0, 7)
+	if m.readers != nil {
+		fields = append(fields, siteday.FieldReaders)
+	}
+	if m.duplicates != nil {
+		fields = append(fields, siteday.FieldDuplicates)
+	}
+	if m.bots != nil {
+		fields = append(fields, siteday.FieldBots)
+	}
+	if m.capped != nil {
+		fields = append(fields, siteday.FieldCapped)
+	}
+	if m.ignored != nil {
+		fields = append(fields, siteday.FieldIgnored)
+	}
+	if m.unknown != nil {
+		fields = append(fields, siteday.FieldUnknown)
+	}
+	if m.sketch != nil {
+		fields = append(fields, siteday.FieldSketch)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *SiteDayMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case siteday.FieldReaders:
+		return m.Readers()
+	case siteday.FieldDuplicates:
+		return m.Duplicates()
+	case siteday.FieldBots:
+		return m.Bots()
+	case siteday.FieldCapped:
+		return m.Capped()
+	case siteday.FieldIgnored:
+		return m.Ignored()
+	case siteday.FieldUnknown:
+		return m.Unknown()
+	case siteday.FieldSketch:
+		return m.Sketch()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *SiteDayMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case siteday.FieldReaders:
+		return m.OldReaders(ctx)
+	case siteday.FieldDuplicates:
+		return m.OldDuplicates(ctx)
+	case siteday.FieldBots:
+		return m.OldBots(ctx)
+	case siteday.FieldCapped:
+		return m.OldCapped(ctx)
+	case siteday.FieldIgnored:
+		return m.OldIgnored(ctx)
+	case siteday.FieldUnknown:
+		return m.OldUnknown(ctx)
+	case siteday.FieldSketch:
+		return m.OldSketch(ctx)
+	}
+	return nil, fmt.Errorf("unknown SiteDay field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *SiteDayMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case siteday.FieldReaders:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetReaders(v)
+		return nil
+	case siteday.FieldDuplicates:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDuplicates(v)
+		return nil
+	case siteday.FieldBots:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetBots(v)
+		return nil
+	case siteday.FieldCapped:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCapped(v)
+		return nil
+	case siteday.FieldIgnored:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetIgnored(v)
+		return nil
+	case siteday.FieldUnknown:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetUnknown(v)
+		return nil
+	case siteday.FieldSketch:
+		v, ok := value.([]byte)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSketch(v)
+		return nil
+	}
+	return fmt.Errorf("unknown SiteDay field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *SiteDayMutation) AddedFields() []string {
+	var fields []string
+	if m.addreaders != nil {
+		fields = append(fields, siteday.FieldReaders)
+	}
+	if m.addduplicates != nil {
+		fields = append(fields, siteday.FieldDuplicates)
+	}
+	if m.addbots != nil {
+		fields = append(fields, siteday.FieldBots)
+	}
+	if m.addcapped != nil {
+		fields = append(fields, siteday.FieldCapped)
+	}
+	if m.addignored != nil {
+		fields = append(fields, siteday.FieldIgnored)
+	}
+	if m.addunknown != nil {
+		fields = append(fields, siteday.FieldUnknown)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *SiteDayMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case siteday.FieldReaders:
+		return m.AddedReaders()
+	case siteday.FieldDuplicates:
+		return m.AddedDuplicates()
+	case siteday.FieldBots:
+		return m.AddedBots()
+	case siteday.FieldCapped:
+		return m.AddedCapped()
+	case siteday.FieldIgnored:
+		return m.AddedIgnored()
+	case siteday.FieldUnknown:
+		return m.AddedUnknown()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *SiteDayMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case siteday.FieldReaders:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddReaders(v)
+		return nil
+	case siteday.FieldDuplicates:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddDuplicates(v)
+		return nil
+	case siteday.FieldBots:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddBots(v)
+		return nil
+	case siteday.FieldCapped:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddCapped(v)
+		return nil
+	case siteday.FieldIgnored:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddIgnored(v)
+		return nil
+	case siteday.FieldUnknown:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddUnknown(v)
+		return nil
+	}
+	return fmt.Errorf("unknown SiteDay numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *SiteDayMutation) ClearedFields() []string {
+	var fields []string
+	if m.FieldCleared(siteday.FieldSketch) {
+		fields = append(fields, siteday.FieldSketch)
+	}
+	return fields
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *SiteDayMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *SiteDayMutation) ClearField(name string) error {
+	switch name {
+	case siteday.FieldSketch:
+		m.ClearSketch()
+		return nil
+	}
+	return fmt.Errorf("unknown SiteDay nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *SiteDayMutation) ResetField(name string) error {
+	switch name {
+	case siteday.FieldReaders:
+		m.ResetReaders()
+		return nil
+	case siteday.FieldDuplicates:
+		m.ResetDuplicates()
+		return nil
+	case siteday.FieldBots:
+		m.ResetBots()
+		return nil
+	case siteday.FieldCapped:
+		m.ResetCapped()
+		return nil
+	case siteday.FieldIgnored:
+		m.ResetIgnored()
+		return nil
+	case siteday.FieldUnknown:
+		m.ResetUnknown()
+		return nil
+	case siteday.FieldSketch:
+		m.ResetSketch()
+		return nil
+	}
+	return fmt.Errorf("unknown SiteDay field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *SiteDayMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *SiteDayMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *SiteDayMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *SiteDayMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *SiteDayMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *SiteDayMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *SiteDayMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown SiteDay unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *SiteDayMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown SiteDay edge %s", name)
 }
 
 // TagMutation represents an operation that mutates the Tag nodes in the graph.

@@ -40,6 +40,12 @@ type Post struct {
 	UpdatedAt time.Time `json:"updated_at,omitempty"`
 	// The catalog version of its last edit.
 	Revision int64 `json:"revision,omitempty"`
+	// URL holds the value of the "url" field.
+	URL *string `json:"url,omitempty"`
+	// Excerpt holds the value of the "excerpt" field.
+	Excerpt *string `json:"excerpt,omitempty"`
+	// ImageURL holds the value of the "image_url" field.
+	ImageURL *string `json:"image_url,omitempty"`
 	// Edges holds the relations/edges for other nodes in the graph.
 	// The values are being populated by the PostQuery when eager-loading is set.
 	Edges        PostEdges `json:"edges"`
@@ -54,9 +60,13 @@ type PostEdges struct {
 	Taggings []*PostTag `json:"taggings,omitempty"`
 	// Comments holds the value of the comments edge.
 	Comments []*Comment `json:"comments,omitempty"`
+	// Aliases holds the value of the aliases edge.
+	Aliases []*PostAlias `json:"aliases,omitempty"`
+	// Merges holds the value of the merges edge.
+	Merges []*PostMerge `json:"merges,omitempty"`
 	// loadedTypes holds the information for reporting if a
 	// type was loaded (or requested) in eager-loading or not.
-	loadedTypes [3]bool
+	loadedTypes [5]bool
 }
 
 // AuthorOrErr returns the Author value or an error if the edge
@@ -88,6 +98,24 @@ func (e PostEdges) CommentsOrErr() ([]*Comment, error) {
 	return nil, &NotLoadedError{edge: "comments"}
 }
 
+// AliasesOrErr returns the Aliases value or an error if the edge
+// was not loaded in eager-loading.
+func (e PostEdges) AliasesOrErr() ([]*PostAlias, error) {
+	if e.loadedTypes[3] {
+		return e.Aliases, nil
+	}
+	return nil, &NotLoadedError{edge: "aliases"}
+}
+
+// MergesOrErr returns the Merges value or an error if the edge
+// was not loaded in eager-loading.
+func (e PostEdges) MergesOrErr() ([]*PostMerge, error) {
+	if e.loadedTypes[4] {
+		return e.Merges, nil
+	}
+	return nil, &NotLoadedError{edge: "merges"}
+}
+
 // scanValues returns the types for scanning values from sql.Rows.
 func (*Post) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
@@ -95,7 +123,7 @@ func (*Post) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case post.FieldID, post.FieldAuthorID, post.FieldRevision:
 			values[i] = new(sql.NullInt64)
-		case post.FieldExternalID, post.FieldSlug, post.FieldSlugKey, post.FieldTitle, post.FieldBody, post.FieldStatus:
+		case post.FieldExternalID, post.FieldSlug, post.FieldSlugKey, post.FieldTitle, post.FieldBody, post.FieldStatus, post.FieldURL, post.FieldExcerpt, post.FieldImageURL:
 			values[i] = new(sql.NullString)
 		case post.FieldCreatedAt, post.FieldPublishedAt, post.FieldUpdatedAt:
 			values[i] = new(sql.NullTime)
@@ -189,6 +217,27 @@ func (_m *Post) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.Revision = value.Int64
 			}
+		case post.FieldURL:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field url", values[i])
+			} else if value.Valid {
+				_m.URL = new(string)
+				*_m.URL = value.String
+			}
+		case post.FieldExcerpt:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field excerpt", values[i])
+			} else if value.Valid {
+				_m.Excerpt = new(string)
+				*_m.Excerpt = value.String
+			}
+		case post.FieldImageURL:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field image_url", values[i])
+			} else if value.Valid {
+				_m.ImageURL = new(string)
+				*_m.ImageURL = value.String
+			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])
 		}
@@ -215,6 +264,16 @@ func (_m *Post) QueryTaggings() *PostTagQuery {
 // QueryComments queries the "comments" edge of the Post entity.
 func (_m *Post) QueryComments() *CommentQuery {
 	return NewPostClient(_m.config).QueryComments(_m)
+}
+
+// QueryAliases queries the "aliases" edge of the Post entity.
+func (_m *Post) QueryAliases() *PostAliasQuery {
+	return NewPostClient(_m.config).QueryAliases(_m)
+}
+
+// QueryMerges queries the "merges" edge of the Post entity.
+func (_m *Post) QueryMerges() *PostMergeQuery {
+	return NewPostClient(_m.config).QueryMerges(_m)
 }
 
 // Update returns a builder for updating this Post.
@@ -278,6 +337,21 @@ func (_m *Post) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("revision=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Revision))
+	builder.WriteString(", ")
+	if v := _m.URL; v != nil {
+		builder.WriteString("url=")
+		builder.WriteString(*v)
+	}
+	builder.WriteString(", ")
+	if v := _m.Excerpt; v != nil {
+		builder.WriteString("excerpt=")
+		builder.WriteString(*v)
+	}
+	builder.WriteString(", ")
+	if v := _m.ImageURL; v != nil {
+		builder.WriteString("image_url=")
+		builder.WriteString(*v)
+	}
 	builder.WriteByte(')')
 	return builder.String()
 }

@@ -13,6 +13,8 @@ import (
 	"entgo.io/ent/schema/field"
 	"github.com/viewrank/viewrank/ent/comment"
 	"github.com/viewrank/viewrank/ent/post"
+	"github.com/viewrank/viewrank/ent/postalias"
+	"github.com/viewrank/viewrank/ent/postmerge"
 	"github.com/viewrank/viewrank/ent/posttag"
 	"github.com/viewrank/viewrank/ent/user"
 )
@@ -123,6 +125,48 @@ func (_c *PostCreate) SetNillableRevision(v *int64) *PostCreate {
 	return _c
 }
 
+// SetURL sets the "url" field.
+func (_c *PostCreate) SetURL(v string) *PostCreate {
+	_c.mutation.SetURL(v)
+	return _c
+}
+
+// SetNillableURL sets the "url" field if the given value is not nil.
+func (_c *PostCreate) SetNillableURL(v *string) *PostCreate {
+	if v != nil {
+		_c.SetURL(*v)
+	}
+	return _c
+}
+
+// SetExcerpt sets the "excerpt" field.
+func (_c *PostCreate) SetExcerpt(v string) *PostCreate {
+	_c.mutation.SetExcerpt(v)
+	return _c
+}
+
+// SetNillableExcerpt sets the "excerpt" field if the given value is not nil.
+func (_c *PostCreate) SetNillableExcerpt(v *string) *PostCreate {
+	if v != nil {
+		_c.SetExcerpt(*v)
+	}
+	return _c
+}
+
+// SetImageURL sets the "image_url" field.
+func (_c *PostCreate) SetImageURL(v string) *PostCreate {
+	_c.mutation.SetImageURL(v)
+	return _c
+}
+
+// SetNillableImageURL sets the "image_url" field if the given value is not nil.
+func (_c *PostCreate) SetNillableImageURL(v *string) *PostCreate {
+	if v != nil {
+		_c.SetImageURL(*v)
+	}
+	return _c
+}
+
 // SetID sets the "id" field.
 func (_c *PostCreate) SetID(v int64) *PostCreate {
 	_c.mutation.SetID(v)
@@ -162,6 +206,36 @@ func (_c *PostCreate) AddComments(v ...*Comment) *PostCreate {
 		ids[i] = v[i].ID
 	}
 	return _c.AddCommentIDs(ids...)
+}
+
+// AddAliasIDs adds the "aliases" edge to the PostAlias entity by IDs.
+func (_c *PostCreate) AddAliasIDs(ids ...int64) *PostCreate {
+	_c.mutation.AddAliasIDs(ids...)
+	return _c
+}
+
+// AddAliases adds the "aliases" edges to the PostAlias entity.
+func (_c *PostCreate) AddAliases(v ...*PostAlias) *PostCreate {
+	ids := make([]int64, len(v))
+	for i := range v {
+		ids[i] = v[i].ID
+	}
+	return _c.AddAliasIDs(ids...)
+}
+
+// AddMergeIDs adds the "merges" edge to the PostMerge entity by IDs.
+func (_c *PostCreate) AddMergeIDs(ids ...int64) *PostCreate {
+	_c.mutation.AddMergeIDs(ids...)
+	return _c
+}
+
+// AddMerges adds the "merges" edges to the PostMerge entity.
+func (_c *PostCreate) AddMerges(v ...*PostMerge) *PostCreate {
+	ids := make([]int64, len(v))
+	for i := range v {
+		ids[i] = v[i].ID
+	}
+	return _c.AddMergeIDs(ids...)
 }
 
 // Mutation returns the PostMutation object of the builder.
@@ -309,6 +383,18 @@ func (_c *PostCreate) createSpec() (*Post, *sqlgraph.CreateSpec) {
 		_spec.SetField(post.FieldRevision, field.TypeInt64, value)
 		_node.Revision = value
 	}
+	if value, ok := _c.mutation.URL(); ok {
+		_spec.SetField(post.FieldURL, field.TypeString, value)
+		_node.URL = &value
+	}
+	if value, ok := _c.mutation.Excerpt(); ok {
+		_spec.SetField(post.FieldExcerpt, field.TypeString, value)
+		_node.Excerpt = &value
+	}
+	if value, ok := _c.mutation.ImageURL(); ok {
+		_spec.SetField(post.FieldImageURL, field.TypeString, value)
+		_node.ImageURL = &value
+	}
 	if nodes := _c.mutation.AuthorIDs(); len(nodes) > 0 {
 		edge := &sqlgraph.EdgeSpec{
 			Rel:     sqlgraph.M2O,
@@ -351,6 +437,38 @@ func (_c *PostCreate) createSpec() (*Post, *sqlgraph.CreateSpec) {
 			Bidi:    false,
 			Target: &sqlgraph.EdgeTarget{
 				IDSpec: sqlgraph.NewFieldSpec(comment.FieldID, field.TypeInt64),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges = append(_spec.Edges, edge)
+	}
+	if nodes := _c.mutation.AliasesIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2M,
+			Inverse: false,
+			Table:   post.AliasesTable,
+			Columns: []string{post.AliasesColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(postalias.FieldID, field.TypeInt64),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges = append(_spec.Edges, edge)
+	}
+	if nodes := _c.mutation.MergesIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2M,
+			Inverse: false,
+			Table:   post.MergesTable,
+			Columns: []string{post.MergesColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(postmerge.FieldID, field.TypeInt64),
 			},
 		}
 		for _, k := range nodes {
@@ -563,6 +681,60 @@ func (u *PostUpsert) UpdateRevision() *PostUpsert {
 // AddRevision adds v to the "revision" field.
 func (u *PostUpsert) AddRevision(v int64) *PostUpsert {
 	u.Add(post.FieldRevision, v)
+	return u
+}
+
+// SetURL sets the "url" field.
+func (u *PostUpsert) SetURL(v string) *PostUpsert {
+	u.Set(post.FieldURL, v)
+	return u
+}
+
+// UpdateURL sets the "url" field to the value that was provided on create.
+func (u *PostUpsert) UpdateURL() *PostUpsert {
+	u.SetExcluded(post.FieldURL)
+	return u
+}
+
+// ClearURL clears the value of the "url" field.
+func (u *PostUpsert) ClearURL() *PostUpsert {
+	u.SetNull(post.FieldURL)
+	return u
+}
+
+// SetExcerpt sets the "excerpt" field.
+func (u *PostUpsert) SetExcerpt(v string) *PostUpsert {
+	u.Set(post.FieldExcerpt, v)
+	return u
+}
+
+// UpdateExcerpt sets the "excerpt" field to the value that was provided on create.
+func (u *PostUpsert) UpdateExcerpt() *PostUpsert {
+	u.SetExcluded(post.FieldExcerpt)
+	return u
+}
+
+// ClearExcerpt clears the value of the "excerpt" field.
+func (u *PostUpsert) ClearExcerpt() *PostUpsert {
+	u.SetNull(post.FieldExcerpt)
+	return u
+}
+
+// SetImageURL sets the "image_url" field.
+func (u *PostUpsert) SetImageURL(v string) *PostUpsert {
+	u.Set(post.FieldImageURL, v)
+	return u
+}
+
+// UpdateImageURL sets the "image_url" field to the value that was provided on create.
+func (u *PostUpsert) UpdateImageURL() *PostUpsert {
+	u.SetExcluded(post.FieldImageURL)
+	return u
+}
+
+// ClearImageURL clears the value of the "image_url" field.
+func (u *PostUpsert) ClearImageURL() *PostUpsert {
+	u.SetNull(post.FieldImageURL)
 	return u
 }
 
@@ -793,6 +965,69 @@ func (u *PostUpsertOne) AddRevision(v int64) *PostUpsertOne {
 func (u *PostUpsertOne) UpdateRevision() *PostUpsertOne {
 	return u.Update(func(s *PostUpsert) {
 		s.UpdateRevision()
+	})
+}
+
+// SetURL sets the "url" field.
+func (u *PostUpsertOne) SetURL(v string) *PostUpsertOne {
+	return u.Update(func(s *PostUpsert) {
+		s.SetURL(v)
+	})
+}
+
+// UpdateURL sets the "url" field to the value that was provided on create.
+func (u *PostUpsertOne) UpdateURL() *PostUpsertOne {
+	return u.Update(func(s *PostUpsert) {
+		s.UpdateURL()
+	})
+}
+
+// ClearURL clears the value of the "url" field.
+func (u *PostUpsertOne) ClearURL() *PostUpsertOne {
+	return u.Update(func(s *PostUpsert) {
+		s.ClearURL()
+	})
+}
+
+// SetExcerpt sets the "excerpt" field.
+func (u *PostUpsertOne) SetExcerpt(v string) *PostUpsertOne {
+	return u.Update(func(s *PostUpsert) {
+		s.SetExcerpt(v)
+	})
+}
+
+// UpdateExcerpt sets the "excerpt" field to the value that was provided on create.
+func (u *PostUpsertOne) UpdateExcerpt() *PostUpsertOne {
+	return u.Update(func(s *PostUpsert) {
+		s.UpdateExcerpt()
+	})
+}
+
+// ClearExcerpt clears the value of the "excerpt" field.
+func (u *PostUpsertOne) ClearExcerpt() *PostUpsertOne {
+	return u.Update(func(s *PostUpsert) {
+		s.ClearExcerpt()
+	})
+}
+
+// SetImageURL sets the "image_url" field.
+func (u *PostUpsertOne) SetImageURL(v string) *PostUpsertOne {
+	return u.Update(func(s *PostUpsert) {
+		s.SetImageURL(v)
+	})
+}
+
+// UpdateImageURL sets the "image_url" field to the value that was provided on create.
+func (u *PostUpsertOne) UpdateImageURL() *PostUpsertOne {
+	return u.Update(func(s *PostUpsert) {
+		s.UpdateImageURL()
+	})
+}
+
+// ClearImageURL clears the value of the "image_url" field.
+func (u *PostUpsertOne) ClearImageURL() *PostUpsertOne {
+	return u.Update(func(s *PostUpsert) {
+		s.ClearImageURL()
 	})
 }
 
@@ -1189,6 +1424,69 @@ func (u *PostUpsertBulk) AddRevision(v int64) *PostUpsertBulk {
 func (u *PostUpsertBulk) UpdateRevision() *PostUpsertBulk {
 	return u.Update(func(s *PostUpsert) {
 		s.UpdateRevision()
+	})
+}
+
+// SetURL sets the "url" field.
+func (u *PostUpsertBulk) SetURL(v string) *PostUpsertBulk {
+	return u.Update(func(s *PostUpsert) {
+		s.SetURL(v)
+	})
+}
+
+// UpdateURL sets the "url" field to the value that was provided on create.
+func (u *PostUpsertBulk) UpdateURL() *PostUpsertBulk {
+	return u.Update(func(s *PostUpsert) {
+		s.UpdateURL()
+	})
+}
+
+// ClearURL clears the value of the "url" field.
+func (u *PostUpsertBulk) ClearURL() *PostUpsertBulk {
+	return u.Update(func(s *PostUpsert) {
+		s.ClearURL()
+	})
+}
+
+// SetExcerpt sets the "excerpt" field.
+func (u *PostUpsertBulk) SetExcerpt(v string) *PostUpsertBulk {
+	return u.Update(func(s *PostUpsert) {
+		s.SetExcerpt(v)
+	})
+}
+
+// UpdateExcerpt sets the "excerpt" field to the value that was provided on create.
+func (u *PostUpsertBulk) UpdateExcerpt() *PostUpsertBulk {
+	return u.Update(func(s *PostUpsert) {
+		s.UpdateExcerpt()
+	})
+}
+
+// ClearExcerpt clears the value of the "excerpt" field.
+func (u *PostUpsertBulk) ClearExcerpt() *PostUpsertBulk {
+	return u.Update(func(s *PostUpsert) {
+		s.ClearExcerpt()
+	})
+}
+
+// SetImageURL sets the "image_url" field.
+func (u *PostUpsertBulk) SetImageURL(v string) *PostUpsertBulk {
+	return u.Update(func(s *PostUpsert) {
+		s.SetImageURL(v)
+	})
+}
+
+// UpdateImageURL sets the "image_url" field to the value that was provided on create.
+func (u *PostUpsertBulk) UpdateImageURL() *PostUpsertBulk {
+	return u.Update(func(s *PostUpsert) {
+		s.UpdateImageURL()
+	})
+}
+
+// ClearImageURL clears the value of the "image_url" field.
+func (u *PostUpsertBulk) ClearImageURL() *PostUpsertBulk {
+	return u.Update(func(s *PostUpsert) {
+		s.ClearImageURL()
 	})
 }
 

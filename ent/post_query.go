@@ -14,6 +14,8 @@ import (
 	"entgo.io/ent/schema/field"
 	"github.com/viewrank/viewrank/ent/comment"
 	"github.com/viewrank/viewrank/ent/post"
+	"github.com/viewrank/viewrank/ent/postalias"
+	"github.com/viewrank/viewrank/ent/postmerge"
 	"github.com/viewrank/viewrank/ent/posttag"
 	"github.com/viewrank/viewrank/ent/predicate"
 	"github.com/viewrank/viewrank/ent/user"
@@ -29,6 +31,8 @@ type PostQuery struct {
 	withAuthor   *UserQuery
 	withTaggings *PostTagQuery
 	withComments *CommentQuery
+	withAliases  *PostAliasQuery
+	withMerges   *PostMergeQuery
 	modifiers    []func(*sql.Selector)
 	// intermediate query (i.e. traversal path).
 	sql  *sql.Selector
@@ -125,6 +129,50 @@ func (_q *PostQuery) QueryComments() *CommentQuery {
 			sqlgraph.From(post.Table, post.FieldID, selector),
 			sqlgraph.To(comment.Table, comment.FieldID),
 			sqlgraph.Edge(sqlgraph.O2M, false, post.CommentsTable, post.CommentsColumn),
+		)
+		fromU = sqlgraph.SetNeighbors(_q.driver.Dialect(), step)
+		return fromU, nil
+	}
+	return query
+}
+
+// QueryAliases chains the current query on the "aliases" edge.
+func (_q *PostQuery) QueryAliases() *PostAliasQuery {
+	query := (&PostAliasClient{config: _q.config}).Query()
+	query.path = func(ctx context.Context) (fromU *sql.Selector, err error) {
+		if err := _q.prepareQuery(ctx); err != nil {
+			return nil, err
+		}
+		selector := _q.sqlQuery(ctx)
+		if err := selector.Err(); err != nil {
+			return nil, err
+		}
+		step := sqlgraph.NewStep(
+			sqlgraph.From(post.Table, post.FieldID, selector),
+			sqlgraph.To(postalias.Table, postalias.FieldID),
+			sqlgraph.Edge(sqlgraph.O2M, false, post.AliasesTable, post.AliasesColumn),
+		)
+		fromU = sqlgraph.SetNeighbors(_q.driver.Dialect(), step)
+		return fromU, nil
+	}
+	return query
+}
+
+// QueryMerges chains the current query on the "merges" edge.
+func (_q *PostQuery) QueryMerges() *PostMergeQuery {
+	query := (&PostMergeClient{config: _q.config}).Query()
+	query.path = func(ctx context.Context) (fromU *sql.Selector, err error) {
+		if err := _q.prepareQuery(ctx); err != nil {
+			return nil, err
+		}
+		selector := _q.sqlQuery(ctx)
+		if err := selector.Err(); err != nil {
+			return nil, err
+		}
+		step := sqlgraph.NewStep(
+			sqlgraph.From(post.Table, post.FieldID, selector),
+			sqlgraph.To(postmerge.Table, postmerge.FieldID),
+			sqlgraph.Edge(sqlgraph.O2M, false, post.MergesTable, post.MergesColumn),
 		)
 		fromU = sqlgraph.SetNeighbors(_q.driver.Dialect(), step)
 		return fromU, nil
@@ -327,6 +375,8 @@ func (_q *PostQuery) Clone() *PostQuery {
 		withAuthor:   _q.withAuthor.Clone(),
 		withTaggings: _q.withTaggings.Clone(),
 		withComments: _q.withComments.Clone(),
+		withAliases:  _q.withAliases.Clone(),
+		withMerges:   _q.withMerges.Clone(),
 		// clone intermediate query.
 		sql:       _q.sql.Clone(),
 		path:      _q.path,
@@ -364,6 +414,28 @@ func (_q *PostQuery) WithComments(opts ...func(*CommentQuery)) *PostQuery {
 		opt(query)
 	}
 	_q.withComments = query
+	return _q
+}
+
+// WithAliases tells the query-builder to eager-load the nodes that are connected to
+// the "aliases" edge. The optional arguments are used to configure the query builder of the edge.
+func (_q *PostQuery) WithAliases(opts ...func(*PostAliasQuery)) *PostQuery {
+	query := (&PostAliasClient{config: _q.config}).Query()
+	for _, opt := range opts {
+		opt(query)
+	}
+	_q.withAliases = query
+	return _q
+}
+
+// WithMerges tells the query-builder to eager-load the nodes that are connected to
+// the "merges" edge. The optional arguments are used to configure the query builder of the edge.
+func (_q *PostQuery) WithMerges(opts ...func(*PostMergeQuery)) *PostQuery {
+	query := (&PostMergeClient{config: _q.config}).Query()
+	for _, opt := range opts {
+		opt(query)
+	}
+	_q.withMerges = query
 	return _q
 }
 
@@ -445,10 +517,12 @@ func (_q *PostQuery) sqlAll(ctx context.Context, hooks ...queryHook) ([]*Post, e
 	var (
 		nodes       = []*Post{}
 		_spec       = _q.querySpec()
-		loadedTypes = [3]bool{
+		loadedTypes = [5]bool{
 			_q.withAuthor != nil,
 			_q.withTaggings != nil,
 			_q.withComments != nil,
+			_q.withAliases != nil,
+			_q.withMerges != nil,
 		}
 	)
 	_spec.ScanValues = func(columns []string) ([]any, error) {
@@ -489,6 +563,20 @@ func (_q *PostQuery) sqlAll(ctx context.Context, hooks ...queryHook) ([]*Post, e
 		if err := _q.loadComments(ctx, query, nodes,
 			func(n *Post) { n.Edges.Comments = []*Comment{} },
 			func(n *Post, e *Comment) { n.Edges.Comments = append(n.Edges.Comments, e) }); err != nil {
+			return nil, err
+		}
+	}
+	if query := _q.withAliases; query != nil {
+		if err := _q.loadAliases(ctx, query, nodes,
+			func(n *Post) { n.Edges.Aliases = []*PostAlias{} },
+			func(n *Post, e *PostAlias) { n.Edges.Aliases = append(n.Edges.Aliases, e) }); err != nil {
+			return nil, err
+		}
+	}
+	if query := _q.withMerges; query != nil {
+		if err := _q.loadMerges(ctx, query, nodes,
+			func(n *Post) { n.Edges.Merges = []*PostMerge{} },
+			func(n *Post, e *PostMerge) { n.Edges.Merges = append(n.Edges.Merges, e) }); err != nil {
 			return nil, err
 		}
 	}
@@ -572,6 +660,66 @@ func (_q *PostQuery) loadComments(ctx context.Context, query *CommentQuery, node
 	}
 	query.Where(predicate.Comment(func(s *sql.Selector) {
 		s.Where(sql.InValues(s.C(post.CommentsColumn), fks...))
+	}))
+	neighbors, err := query.All(ctx)
+	if err != nil {
+		return err
+	}
+	for _, n := range neighbors {
+		fk := n.PostID
+		node, ok := nodeids[fk]
+		if !ok {
+			return fmt.Errorf(`unexpected referenced foreign-key "post_id" returned %v for node %v`, fk, n.ID)
+		}
+		assign(node, n)
+	}
+	return nil
+}
+func (_q *PostQuery) loadAliases(ctx context.Context, query *PostAliasQuery, nodes []*Post, init func(*Post), assign func(*Post, *PostAlias)) error {
+	fks := make([]driver.Value, 0, len(nodes))
+	nodeids := make(map[int64]*Post)
+	for i := range nodes {
+		fks = append(fks, nodes[i].ID)
+		nodeids[nodes[i].ID] = nodes[i]
+		if init != nil {
+			init(nodes[i])
+		}
+	}
+	if len(query.ctx.Fields) > 0 {
+		query.ctx.AppendFieldOnce(postalias.FieldPostID)
+	}
+	query.Where(predicate.PostAlias(func(s *sql.Selector) {
+		s.Where(sql.InValues(s.C(post.AliasesColumn), fks...))
+	}))
+	neighbors, err := query.All(ctx)
+	if err != nil {
+		return err
+	}
+	for _, n := range neighbors {
+		fk := n.PostID
+		node, ok := nodeids[fk]
+		if !ok {
+			return fmt.Errorf(`unexpected referenced foreign-key "post_id" returned %v for node %v`, fk, n.ID)
+		}
+		assign(node, n)
+	}
+	return nil
+}
+func (_q *PostQuery) loadMerges(ctx context.Context, query *PostMergeQuery, nodes []*Post, init func(*Post), assign func(*Post, *PostMerge)) error {
+	fks := make([]driver.Value, 0, len(nodes))
+	nodeids := make(map[int64]*Post)
+	for i := range nodes {
+		fks = append(fks, nodes[i].ID)
+		nodeids[nodes[i].ID] = nodes[i]
+		if init != nil {
+			init(nodes[i])
+		}
+	}
+	if len(query.ctx.Fields) > 0 {
+		query.ctx.AppendFieldOnce(postmerge.FieldPostID)
+	}
+	query.Where(predicate.PostMerge(func(s *sql.Selector) {
+		s.Where(sql.InValues(s.C(post.MergesColumn), fks...))
 	}))
 	neighbors, err := query.All(ctx)
 	if err != nil {

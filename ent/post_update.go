@@ -13,6 +13,8 @@ import (
 	"entgo.io/ent/schema/field"
 	"github.com/viewrank/viewrank/ent/comment"
 	"github.com/viewrank/viewrank/ent/post"
+	"github.com/viewrank/viewrank/ent/postalias"
+	"github.com/viewrank/viewrank/ent/postmerge"
 	"github.com/viewrank/viewrank/ent/posttag"
 	"github.com/viewrank/viewrank/ent/predicate"
 	"github.com/viewrank/viewrank/ent/user"
@@ -211,6 +213,66 @@ func (_u *PostUpdate) AddRevision(v int64) *PostUpdate {
 	return _u
 }
 
+// SetURL sets the "url" field.
+func (_u *PostUpdate) SetURL(v string) *PostUpdate {
+	_u.mutation.SetURL(v)
+	return _u
+}
+
+// SetNillableURL sets the "url" field if the given value is not nil.
+func (_u *PostUpdate) SetNillableURL(v *string) *PostUpdate {
+	if v != nil {
+		_u.SetURL(*v)
+	}
+	return _u
+}
+
+// ClearURL clears the value of the "url" field.
+func (_u *PostUpdate) ClearURL() *PostUpdate {
+	_u.mutation.ClearURL()
+	return _u
+}
+
+// SetExcerpt sets the "excerpt" field.
+func (_u *PostUpdate) SetExcerpt(v string) *PostUpdate {
+	_u.mutation.SetExcerpt(v)
+	return _u
+}
+
+// SetNillableExcerpt sets the "excerpt" field if the given value is not nil.
+func (_u *PostUpdate) SetNillableExcerpt(v *string) *PostUpdate {
+	if v != nil {
+		_u.SetExcerpt(*v)
+	}
+	return _u
+}
+
+// ClearExcerpt clears the value of the "excerpt" field.
+func (_u *PostUpdate) ClearExcerpt() *PostUpdate {
+	_u.mutation.ClearExcerpt()
+	return _u
+}
+
+// SetImageURL sets the "image_url" field.
+func (_u *PostUpdate) SetImageURL(v string) *PostUpdate {
+	_u.mutation.SetImageURL(v)
+	return _u
+}
+
+// SetNillableImageURL sets the "image_url" field if the given value is not nil.
+func (_u *PostUpdate) SetNillableImageURL(v *string) *PostUpdate {
+	if v != nil {
+		_u.SetImageURL(*v)
+	}
+	return _u
+}
+
+// ClearImageURL clears the value of the "image_url" field.
+func (_u *PostUpdate) ClearImageURL() *PostUpdate {
+	_u.mutation.ClearImageURL()
+	return _u
+}
+
 // SetAuthor sets the "author" edge to the User entity.
 func (_u *PostUpdate) SetAuthor(v *User) *PostUpdate {
 	return _u.SetAuthorID(v.ID)
@@ -244,6 +306,36 @@ func (_u *PostUpdate) AddComments(v ...*Comment) *PostUpdate {
 		ids[i] = v[i].ID
 	}
 	return _u.AddCommentIDs(ids...)
+}
+
+// AddAliasIDs adds the "aliases" edge to the PostAlias entity by IDs.
+func (_u *PostUpdate) AddAliasIDs(ids ...int64) *PostUpdate {
+	_u.mutation.AddAliasIDs(ids...)
+	return _u
+}
+
+// AddAliases adds the "aliases" edges to the PostAlias entity.
+func (_u *PostUpdate) AddAliases(v ...*PostAlias) *PostUpdate {
+	ids := make([]int64, len(v))
+	for i := range v {
+		ids[i] = v[i].ID
+	}
+	return _u.AddAliasIDs(ids...)
+}
+
+// AddMergeIDs adds the "merges" edge to the PostMerge entity by IDs.
+func (_u *PostUpdate) AddMergeIDs(ids ...int64) *PostUpdate {
+	_u.mutation.AddMergeIDs(ids...)
+	return _u
+}
+
+// AddMerges adds the "merges" edges to the PostMerge entity.
+func (_u *PostUpdate) AddMerges(v ...*PostMerge) *PostUpdate {
+	ids := make([]int64, len(v))
+	for i := range v {
+		ids[i] = v[i].ID
+	}
+	return _u.AddMergeIDs(ids...)
 }
 
 // Mutation returns the PostMutation object of the builder.
@@ -297,6 +389,48 @@ func (_u *PostUpdate) RemoveComments(v ...*Comment) *PostUpdate {
 		ids[i] = v[i].ID
 	}
 	return _u.RemoveCommentIDs(ids...)
+}
+
+// ClearAliases clears all "aliases" edges to the PostAlias entity.
+func (_u *PostUpdate) ClearAliases() *PostUpdate {
+	_u.mutation.ClearAliases()
+	return _u
+}
+
+// RemoveAliasIDs removes the "aliases" edge to PostAlias entities by IDs.
+func (_u *PostUpdate) RemoveAliasIDs(ids ...int64) *PostUpdate {
+	_u.mutation.RemoveAliasIDs(ids...)
+	return _u
+}
+
+// RemoveAliases removes "aliases" edges to PostAlias entities.
+func (_u *PostUpdate) RemoveAliases(v ...*PostAlias) *PostUpdate {
+	ids := make([]int64, len(v))
+	for i := range v {
+		ids[i] = v[i].ID
+	}
+	return _u.RemoveAliasIDs(ids...)
+}
+
+// ClearMerges clears all "merges" edges to the PostMerge entity.
+func (_u *PostUpdate) ClearMerges() *PostUpdate {
+	_u.mutation.ClearMerges()
+	return _u
+}
+
+// RemoveMergeIDs removes the "merges" edge to PostMerge entities by IDs.
+func (_u *PostUpdate) RemoveMergeIDs(ids ...int64) *PostUpdate {
+	_u.mutation.RemoveMergeIDs(ids...)
+	return _u
+}
+
+// RemoveMerges removes "merges" edges to PostMerge entities.
+func (_u *PostUpdate) RemoveMerges(v ...*PostMerge) *PostUpdate {
+	ids := make([]int64, len(v))
+	for i := range v {
+		ids[i] = v[i].ID
+	}
+	return _u.RemoveMergeIDs(ids...)
 }
 
 // Save executes the query and returns the number of nodes affected by the update operation.
@@ -392,6 +526,24 @@ func (_u *PostUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if value, ok := _u.mutation.AddedRevision(); ok {
 		_spec.AddField(post.FieldRevision, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.URL(); ok {
+		_spec.SetField(post.FieldURL, field.TypeString, value)
+	}
+	if _u.mutation.URLCleared() {
+		_spec.ClearField(post.FieldURL, field.TypeString)
+	}
+	if value, ok := _u.mutation.Excerpt(); ok {
+		_spec.SetField(post.FieldExcerpt, field.TypeString, value)
+	}
+	if _u.mutation.ExcerptCleared() {
+		_spec.ClearField(post.FieldExcerpt, field.TypeString)
+	}
+	if value, ok := _u.mutation.ImageURL(); ok {
+		_spec.SetField(post.FieldImageURL, field.TypeString, value)
+	}
+	if _u.mutation.ImageURLCleared() {
+		_spec.ClearField(post.FieldImageURL, field.TypeString)
 	}
 	if _u.mutation.AuthorCleared() {
 		edge := &sqlgraph.EdgeSpec{
@@ -505,6 +657,96 @@ func (_u *PostUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 			Bidi:    false,
 			Target: &sqlgraph.EdgeTarget{
 				IDSpec: sqlgraph.NewFieldSpec(comment.FieldID, field.TypeInt64),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges.Add = append(_spec.Edges.Add, edge)
+	}
+	if _u.mutation.AliasesCleared() {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2M,
+			Inverse: false,
+			Table:   post.AliasesTable,
+			Columns: []string{post.AliasesColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(postalias.FieldID, field.TypeInt64),
+			},
+		}
+		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
+	}
+	if nodes := _u.mutation.RemovedAliasesIDs(); len(nodes) > 0 && !_u.mutation.AliasesCleared() {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2M,
+			Inverse: false,
+			Table:   post.AliasesTable,
+			Columns: []string{post.AliasesColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(postalias.FieldID, field.TypeInt64),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
+	}
+	if nodes := _u.mutation.AliasesIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2M,
+			Inverse: false,
+			Table:   post.AliasesTable,
+			Columns: []string{post.AliasesColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(postalias.FieldID, field.TypeInt64),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges.Add = append(_spec.Edges.Add, edge)
+	}
+	if _u.mutation.MergesCleared() {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2M,
+			Inverse: false,
+			Table:   post.MergesTable,
+			Columns: []string{post.MergesColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(postmerge.FieldID, field.TypeInt64),
+			},
+		}
+		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
+	}
+	if nodes := _u.mutation.RemovedMergesIDs(); len(nodes) > 0 && !_u.mutation.MergesCleared() {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2M,
+			Inverse: false,
+			Table:   post.MergesTable,
+			Columns: []string{post.MergesColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(postmerge.FieldID, field.TypeInt64),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
+	}
+	if nodes := _u.mutation.MergesIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2M,
+			Inverse: false,
+			Table:   post.MergesTable,
+			Columns: []string{post.MergesColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(postmerge.FieldID, field.TypeInt64),
 			},
 		}
 		for _, k := range nodes {
@@ -713,6 +955,66 @@ func (_u *PostUpdateOne) AddRevision(v int64) *PostUpdateOne {
 	return _u
 }
 
+// SetURL sets the "url" field.
+func (_u *PostUpdateOne) SetURL(v string) *PostUpdateOne {
+	_u.mutation.SetURL(v)
+	return _u
+}
+
+// SetNillableURL sets the "url" field if the given value is not nil.
+func (_u *PostUpdateOne) SetNillableURL(v *string) *PostUpdateOne {
+	if v != nil {
+		_u.SetURL(*v)
+	}
+	return _u
+}
+
+// ClearURL clears the value of the "url" field.
+func (_u *PostUpdateOne) ClearURL() *PostUpdateOne {
+	_u.mutation.ClearURL()
+	return _u
+}
+
+// SetExcerpt sets the "excerpt" field.
+func (_u *PostUpdateOne) SetExcerpt(v string) *PostUpdateOne {
+	_u.mutation.SetExcerpt(v)
+	return _u
+}
+
+// SetNillableExcerpt sets the "excerpt" field if the given value is not nil.
+func (_u *PostUpdateOne) SetNillableExcerpt(v *string) *PostUpdateOne {
+	if v != nil {
+		_u.SetExcerpt(*v)
+	}
+	return _u
+}
+
+// ClearExcerpt clears the value of the "excerpt" field.
+func (_u *PostUpdateOne) ClearExcerpt() *PostUpdateOne {
+	_u.mutation.ClearExcerpt()
+	return _u
+}
+
+// SetImageURL sets the "image_url" field.
+func (_u *PostUpdateOne) SetImageURL(v string) *PostUpdateOne {
+	_u.mutation.SetImageURL(v)
+	return _u
+}
+
+// SetNillableImageURL sets the "image_url" field if the given value is not nil.
+func (_u *PostUpdateOne) SetNillableImageURL(v *string) *PostUpdateOne {
+	if v != nil {
+		_u.SetImageURL(*v)
+	}
+	return _u
+}
+
+// ClearImageURL clears the value of the "image_url" field.
+func (_u *PostUpdateOne) ClearImageURL() *PostUpdateOne {
+	_u.mutation.ClearImageURL()
+	return _u
+}
+
 // SetAuthor sets the "author" edge to the User entity.
 func (_u *PostUpdateOne) SetAuthor(v *User) *PostUpdateOne {
 	return _u.SetAuthorID(v.ID)
@@ -746,6 +1048,36 @@ func (_u *PostUpdateOne) AddComments(v ...*Comment) *PostUpdateOne {
 		ids[i] = v[i].ID
 	}
 	return _u.AddCommentIDs(ids...)
+}
+
+// AddAliasIDs adds the "aliases" edge to the PostAlias entity by IDs.
+func (_u *PostUpdateOne) AddAliasIDs(ids ...int64) *PostUpdateOne {
+	_u.mutation.AddAliasIDs(ids...)
+	return _u
+}
+
+// AddAliases adds the "aliases" edges to the PostAlias entity.
+func (_u *PostUpdateOne) AddAliases(v ...*PostAlias) *PostUpdateOne {
+	ids := make([]int64, len(v))
+	for i := range v {
+		ids[i] = v[i].ID
+	}
+	return _u.AddAliasIDs(ids...)
+}
+
+// AddMergeIDs adds the "merges" edge to the PostMerge entity by IDs.
+func (_u *PostUpdateOne) AddMergeIDs(ids ...int64) *PostUpdateOne {
+	_u.mutation.AddMergeIDs(ids...)
+	return _u
+}
+
+// AddMerges adds the "merges" edges to the PostMerge entity.
+func (_u *PostUpdateOne) AddMerges(v ...*PostMerge) *PostUpdateOne {
+	ids := make([]int64, len(v))
+	for i := range v {
+		ids[i] = v[i].ID
+	}
+	return _u.AddMergeIDs(ids...)
 }
 
 // Mutation returns the PostMutation object of the builder.
@@ -799,6 +1131,48 @@ func (_u *PostUpdateOne) RemoveComments(v ...*Comment) *PostUpdateOne {
 		ids[i] = v[i].ID
 	}
 	return _u.RemoveCommentIDs(ids...)
+}
+
+// ClearAliases clears all "aliases" edges to the PostAlias entity.
+func (_u *PostUpdateOne) ClearAliases() *PostUpdateOne {
+	_u.mutation.ClearAliases()
+	return _u
+}
+
+// RemoveAliasIDs removes the "aliases" edge to PostAlias entities by IDs.
+func (_u *PostUpdateOne) RemoveAliasIDs(ids ...int64) *PostUpdateOne {
+	_u.mutation.RemoveAliasIDs(ids...)
+	return _u
+}
+
+// RemoveAliases removes "aliases" edges to PostAlias entities.
+func (_u *PostUpdateOne) RemoveAliases(v ...*PostAlias) *PostUpdateOne {
+	ids := make([]int64, len(v))
+	for i := range v {
+		ids[i] = v[i].ID
+	}
+	return _u.RemoveAliasIDs(ids...)
+}
+
+// ClearMerges clears all "merges" edges to the PostMerge entity.
+func (_u *PostUpdateOne) ClearMerges() *PostUpdateOne {
+	_u.mutation.ClearMerges()
+	return _u
+}
+
+// RemoveMergeIDs removes the "merges" edge to PostMerge entities by IDs.
+func (_u *PostUpdateOne) RemoveMergeIDs(ids ...int64) *PostUpdateOne {
+	_u.mutation.RemoveMergeIDs(ids...)
+	return _u
+}
+
+// RemoveMerges removes "merges" edges to PostMerge entities.
+func (_u *PostUpdateOne) RemoveMerges(v ...*PostMerge) *PostUpdateOne {
+	ids := make([]int64, len(v))
+	for i := range v {
+		ids[i] = v[i].ID
+	}
+	return _u.RemoveMergeIDs(ids...)
 }
 
 // Where appends a list predicates to the PostUpdate builder.
@@ -925,6 +1299,24 @@ func (_u *PostUpdateOne) sqlSave(ctx context.Context) (_node *Post, err error) {
 	if value, ok := _u.mutation.AddedRevision(); ok {
 		_spec.AddField(post.FieldRevision, field.TypeInt64, value)
 	}
+	if value, ok := _u.mutation.URL(); ok {
+		_spec.SetField(post.FieldURL, field.TypeString, value)
+	}
+	if _u.mutation.URLCleared() {
+		_spec.ClearField(post.FieldURL, field.TypeString)
+	}
+	if value, ok := _u.mutation.Excerpt(); ok {
+		_spec.SetField(post.FieldExcerpt, field.TypeString, value)
+	}
+	if _u.mutation.ExcerptCleared() {
+		_spec.ClearField(post.FieldExcerpt, field.TypeString)
+	}
+	if value, ok := _u.mutation.ImageURL(); ok {
+		_spec.SetField(post.FieldImageURL, field.TypeString, value)
+	}
+	if _u.mutation.ImageURLCleared() {
+		_spec.ClearField(post.FieldImageURL, field.TypeString)
+	}
 	if _u.mutation.AuthorCleared() {
 		edge := &sqlgraph.EdgeSpec{
 			Rel:     sqlgraph.M2O,
@@ -1037,6 +1429,96 @@ func (_u *PostUpdateOne) sqlSave(ctx context.Context) (_node *Post, err error) {
 			Bidi:    false,
 			Target: &sqlgraph.EdgeTarget{
 				IDSpec: sqlgraph.NewFieldSpec(comment.FieldID, field.TypeInt64),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges.Add = append(_spec.Edges.Add, edge)
+	}
+	if _u.mutation.AliasesCleared() {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2M,
+			Inverse: false,
+			Table:   post.AliasesTable,
+			Columns: []string{post.AliasesColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(postalias.FieldID, field.TypeInt64),
+			},
+		}
+		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
+	}
+	if nodes := _u.mutation.RemovedAliasesIDs(); len(nodes) > 0 && !_u.mutation.AliasesCleared() {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2M,
+			Inverse: false,
+			Table:   post.AliasesTable,
+			Columns: []string{post.AliasesColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(postalias.FieldID, field.TypeInt64),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
+	}
+	if nodes := _u.mutation.AliasesIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2M,
+			Inverse: false,
+			Table:   post.AliasesTable,
+			Columns: []string{post.AliasesColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(postalias.FieldID, field.TypeInt64),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges.Add = append(_spec.Edges.Add, edge)
+	}
+	if _u.mutation.MergesCleared() {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2M,
+			Inverse: false,
+			Table:   post.MergesTable,
+			Columns: []string{post.MergesColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(postmerge.FieldID, field.TypeInt64),
+			},
+		}
+		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
+	}
+	if nodes := _u.mutation.RemovedMergesIDs(); len(nodes) > 0 && !_u.mutation.MergesCleared() {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2M,
+			Inverse: false,
+			Table:   post.MergesTable,
+			Columns: []string{post.MergesColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(postmerge.FieldID, field.TypeInt64),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
+	}
+	if nodes := _u.mutation.MergesIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2M,
+			Inverse: false,
+			Table:   post.MergesTable,
+			Columns: []string{post.MergesColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(postmerge.FieldID, field.TypeInt64),
 			},
 		}
 		for _, k := range nodes {

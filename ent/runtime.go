@@ -4,10 +4,13 @@ package ent
 
 import (
 	"github.com/viewrank/viewrank/ent/deletedpost"
+	"github.com/viewrank/viewrank/ent/ledger"
 	"github.com/viewrank/viewrank/ent/post"
+	"github.com/viewrank/viewrank/ent/postalias"
 	"github.com/viewrank/viewrank/ent/sale"
 	"github.com/viewrank/viewrank/ent/schema"
 	"github.com/viewrank/viewrank/ent/site"
+	"github.com/viewrank/viewrank/ent/siteday"
 	"github.com/viewrank/viewrank/ent/viewcount"
 	"github.com/viewrank/viewrank/ent/viewwriter"
 )
@@ -22,12 +25,24 @@ func init() {
 	deletedpostDescPurged := deletedpostFields[3].Descriptor()
 	// deletedpost.DefaultPurged holds the default value on creation for the purged field.
 	deletedpost.DefaultPurged = deletedpostDescPurged.Default.(bool)
+	ledgerFields := schema.Ledger{}.Fields()
+	_ = ledgerFields
+	// ledgerDescTotal is the schema descriptor for total field.
+	ledgerDescTotal := ledgerFields[5].Descriptor()
+	// ledger.DefaultTotal holds the default value on creation for the total field.
+	ledger.DefaultTotal = ledgerDescTotal.Default.(int64)
 	postFields := schema.Post{}.Fields()
 	_ = postFields
 	// postDescRevision is the schema descriptor for revision field.
 	postDescRevision := postFields[11].Descriptor()
 	// post.DefaultRevision holds the default value on creation for the revision field.
 	post.DefaultRevision = postDescRevision.Default.(int64)
+	postaliasFields := schema.PostAlias{}.Fields()
+	_ = postaliasFields
+	// postaliasDescFormerID is the schema descriptor for former_id field.
+	postaliasDescFormerID := postaliasFields[5].Descriptor()
+	// postalias.DefaultFormerID holds the default value on creation for the former_id field.
+	postalias.DefaultFormerID = postaliasDescFormerID.Default.(int64)
 	saleFields := schema.Sale{}.Fields()
 	_ = saleFields
 	// saleDescSold is the schema descriptor for sold field.
@@ -48,6 +63,36 @@ func init() {
 	siteDescOwnStore := siteFields[4].Descriptor()
 	// site.DefaultOwnStore holds the default value on creation for the own_store field.
 	site.DefaultOwnStore = siteDescOwnStore.Default.(bool)
+	sitedayFields := schema.SiteDay{}.Fields()
+	_ = sitedayFields
+	// sitedayDescReaders is the schema descriptor for readers field.
+	sitedayDescReaders := sitedayFields[1].Descriptor()
+	// siteday.DefaultReaders holds the default value on creation for the readers field.
+	siteday.DefaultReaders = sitedayDescReaders.Default.(int64)
+	// sitedayDescDuplicates is the schema descriptor for duplicates field.
+	sitedayDescDuplicates := sitedayFields[2].Descriptor()
+	// siteday.DefaultDuplicates holds the default value on creation for the duplicates field.
+	siteday.DefaultDuplicates = sitedayDescDuplicates.Default.(int64)
+	// sitedayDescBots is the schema descriptor for bots field.
+	sitedayDescBots := sitedayFields[3].Descriptor()
+	// siteday.DefaultBots holds the default value on creation for the bots field.
+	siteday.DefaultBots = sitedayDescBots.Default.(int64)
+	// sitedayDescCapped is the schema descriptor for capped field.
+	sitedayDescCapped := sitedayFields[4].Descriptor()
+	// siteday.DefaultCapped holds the default value on creation for the capped field.
+	siteday.DefaultCapped = sitedayDescCapped.Default.(int64)
+	// sitedayDescIgnored is the schema descriptor for ignored field.
+	sitedayDescIgnored := sitedayFields[5].Descriptor()
+	// siteday.DefaultIgnored holds the default value on creation for the ignored field.
+	siteday.DefaultIgnored = sitedayDescIgnored.Default.(int64)
+	// sitedayDescUnknown is the schema descriptor for unknown field.
+	sitedayDescUnknown := sitedayFields[6].Descriptor()
+	// siteday.DefaultUnknown holds the default value on creation for the unknown field.
+	siteday.DefaultUnknown = sitedayDescUnknown.Default.(int64)
+	// sitedayDescSketch is the schema descriptor for sketch field.
+	sitedayDescSketch := sitedayFields[7].Descriptor()
+	// siteday.SketchValidator is a validator for the "sketch" field. It is called by the builders before save.
+	siteday.SketchValidator = sitedayDescSketch.Validators[0].(func([]byte) error)
 	viewcountFields := schema.ViewCount{}.Fields()
 	_ = viewcountFields
 	// viewcountDescUndated is the schema descriptor for undated field.

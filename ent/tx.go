@@ -18,6 +18,8 @@ type Tx struct {
 	Catalog *CatalogClient
 	// Comment is the client for interacting with the Comment builders.
 	Comment *CommentClient
+	// CorrectedDay is the client for interacting with the CorrectedDay builders.
+	CorrectedDay *CorrectedDayClient
 	// DeletedPost is the client for interacting with the DeletedPost builders.
 	DeletedPost *DeletedPostClient
 	// ImportedDay is the client for interacting with the ImportedDay builders.
@@ -30,6 +32,10 @@ type Tx struct {
 	ParkedCall *ParkedCallClient
 	// Post is the client for interacting with the Post builders.
 	Post *PostClient
+	// PostAlias is the client for interacting with the PostAlias builders.
+	PostAlias *PostAliasClient
+	// PostMerge is the client for interacting with the PostMerge builders.
+	PostMerge *PostMergeClient
 	// PostTag is the client for interacting with the PostTag builders.
 	PostTag *PostTagClient
 	// Proof is the client for interacting with the Proof builders.
@@ -40,6 +46,8 @@ type Tx struct {
 	SaleOrder *SaleOrderClient
 	// Site is the client for interacting with the Site builders.
 	Site *SiteClient
+	// SiteDay is the client for interacting with the SiteDay builders.
+	SiteDay *SiteDayClient
 	// Tag is the client for interacting with the Tag builders.
 	Tag *TagClient
 	// User is the client for interacting with the User builders.
@@ -189,17 +197,21 @@ func (tx *Tx) Client() *Client {
 func (tx *Tx) init() {
 	tx.Catalog = NewCatalogClient(tx.config)
 	tx.Comment = NewCommentClient(tx.config)
+	tx.CorrectedDay = NewCorrectedDayClient(tx.config)
 	tx.DeletedPost = NewDeletedPostClient(tx.config)
 	tx.ImportedDay = NewImportedDayClient(tx.config)
 	tx.ImportedTotal = NewImportedTotalClient(tx.config)
 	tx.Ledger = NewLedgerClient(tx.config)
 	tx.ParkedCall = NewParkedCallClient(tx.config)
 	tx.Post = NewPostClient(tx.config)
+	tx.PostAlias = NewPostAliasClient(tx.config)
+	tx.PostMerge = NewPostMergeClient(tx.config)
 	tx.PostTag = NewPostTagClient(tx.config)
 	tx.Proof = NewProofClient(tx.config)
 	tx.Sale = NewSaleClient(tx.config)
 	tx.SaleOrder = NewSaleOrderClient(tx.config)
 	tx.Site = NewSiteClient(tx.config)
+	tx.SiteDay = NewSiteDayClient(tx.config)
 	tx.Tag = NewTagClient(tx.config)
 	tx.User = NewUserClient(tx.config)
 	tx.ViewCount = NewViewCountClient(tx.config)

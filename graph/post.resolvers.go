@@ -13,9 +13,7 @@ import (
 	"github.com/viewrank/viewrank/graph/generated"
 	"github.com/viewrank/viewrank/graph/limit"
 	"github.com/viewrank/viewrank/graph/model"
-	"github.com/viewrank/viewrank/internal/paging"
 	"github.com/viewrank/viewrank/internal/post"
-	"github.com/viewrank/viewrank/internal/problem"
 )
 
 func (r *mutationResolver) CreatePost(ctx context.Context, input model.CreatePostInput) (*model.Post, error) {
@@ -66,11 +64,31 @@ func (r *mutationResolver) DeletePost(ctx context.Context, id int64) (int64, err
 	return id, r.svc.Posts.Delete(ctx, id)
 }
 
+func (r *mutationResolver) MergePosts(ctx context.Context, from int64, into int64) (*model.Post, error) {
+	if err := requireAdmin(ctx); err != nil {
+		return nil, err
+	}
+	merged, err := r.svc.Posts.Merge(ctx, from, into)
+	if err != nil {
+		return nil, err
+	}
+	return r.corrected(ctx, merged)
+}
+
+func (r *postResolver) Aliases(ctx context.Context, obj *model.Post) ([]string, error) {
+	if !isAdmin(ctx) {
+		return nil, nil
+	}
+	return model.Shared(obj.Sibling, model.Load{Field: "aliases"}, func(ids []int64) ([][]string, error) {
+		return r.svc.Posts.Aliases(ctx, ids)
+	})
+}
+
 func (r *postResolver) Body(ctx context.Context, obj *model.Post) (string, error) {
 	body, loaded := obj.LoadedBody()
 	if !loaded {
 		whole, err := model.Shared(obj.Sibling, model.Load{Field: "body"}, func(ids []int64) ([]*post.Post, error) {
-			return r.svc.Posts.Load(ctx, ids, post.Want{Drafts: isAdmin(ctx), Bodies: true, Untagged: true})
+			return r.svc.Posts.Load(ctx, ids, post.Want{Drafts: isAdmin(ctx), Unlisted: true, Bodies: true, Untagged: true})
 		})
 		if whole == nil { // also if it was hidden during this request
 			return "", err
@@ -85,23 +103,20 @@ func (r *postConnectionResolver) TotalCount(ctx context.Context, obj *model.Post
 }
 
 func (r *queryResolver) Post(ctx context.Context, id *int64, slug *string, externalID *string) (*model.Post, error) {
-	switch {
-	case id != nil && slug == nil && externalID == nil:
-		return r.readPost(ctx, known(*id))
-	case id == nil && slug != nil && externalID == nil:
-		return r.readPost(ctx, func() (int64, error) { return r.svc.Posts.Catalog().BySlug(*slug), nil })
-	case id == nil && slug == nil && externalID != nil:
-		return r.readPost(ctx, func() (int64, error) { return r.svc.Posts.ByExternalID(ctx, *externalID) })
+	name := post.Name{ID: id, Slug: slug, ExternalID: externalID}
+	if err := name.Check("id"); err != nil {
+		return nil, err
 	}
-	return nil, problem.Invalid("id", "or slug or externalId must be given, and only one of them")
+	if id != nil {
+		return readPost(ctx, r.svc.Posts, exactID, *id)
+	}
+	return readPost(ctx, r.svc.Posts, (*post.Catalog).Find, name)
 }
 
 func (r *queryResolver) Posts(ctx context.Context, first int, after *string, tag *string, authorID *int64, status model.PostStatus) (*model.PostConnection, error) {
 	filter := post.Filter{Status: post.StatusNamed(status.String()), Tag: tag, Author: authorID}
-	if filter.Status != post.Published {
-		if err := requireAdmin(ctx); err != nil {
-			return nil, err
-		}
+	if err := mayList(ctx, filter.Status); err != nil {
+		return nil, err
 	}
 	found, err := r.svc.Posts.List(ctx, filter, first, after)
 	return &model.PostConnection{
@@ -111,16 +126,17 @@ func (r *queryResolver) Posts(ctx context.Context, first int, after *string, tag
 }
 
 func (r *queryResolver) PostsBySlug(ctx context.Context, slugs []string) ([]*model.Post, error) {
-	if len(slugs) > paging.MaxSize {
-		return nil, problem.Invalid("slugs", "must be at most %d, not %d", paging.MaxSize, len(slugs))
+	if err := checkKeys("slugs", slugs); err != nil {
+		return nil, err
 	}
-	return r.readPosts(ctx, func() ([]int64, error) {
-		ids := make([]int64, len(slugs))
-		for i, slug := range slugs {
-			ids[i] = r.svc.Posts.Catalog().BySlug(slug)
-		}
-		return ids, nil
-	})
+	return readPosts(ctx, r.svc.Posts, (*post.Catalog).BySlug, slugs...)
+}
+
+func (r *queryResolver) PostsByExternalID(ctx context.Context, externalIds []string) ([]*model.Post, error) {
+	if err := checkKeys("externalIds", externalIds); err != nil {
+		return nil, err
+	}
+	return readPosts(ctx, r.svc.Posts, (*post.Catalog).ByExternalID, externalIds...)
 }
 
 func (r *queryResolver) Tags(ctx context.Context) ([]*post.Tag, error) {

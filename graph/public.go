@@ -35,7 +35,7 @@ func (Privacy) MutateOperationContext(ctx context.Context, op *graphql.Operation
 // field's shape, so that one which joins the schema is not public by oversight.
 func needs(field *ast.Field, variables map[string]any) config.Figures {
 	for _, argument := range field.Arguments {
-		if argument.Value.ExpectedType.Name() == "Date" && valueOf(argument.Value, variables) != nil {
+		if field.ObjectDefinition.Name != "Mutation" && argument.Value.ExpectedType.Name() == "Date" && valueOf(argument.Value, variables) != nil {
 			return config.SeeAll
 		}
 	}

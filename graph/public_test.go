@@ -82,7 +82,7 @@ func TestUnderRanksViewsCountAndNoNumberShows(t *testing.T) {
 	s := viewranktest.New(t, viewranktest.Flags("--public=ranks"))
 	id := s.CreatePost("a")
 	assert.JSONEq(t, `{"recordView": {"status": "COUNTED", "viewCount": null}}`, ask(s, `mutation { recordView(postId: 1) { status viewCount } }`))
-	assert.JSONEq(t, `{"status": "COUNTED", "viewCount": null}`, send(s, http.MethodPost, "/beacon", "slug=a", nil).Body.String())
+	assert.JSONEq(t, `{"status": "COUNTED", "viewCount": null, "siteViewCount": null, "siteReaderCount": null}`, send(s, http.MethodPost, "/beacon", "slug=a", nil).Body.String())
 	assert.Equal(t, "UNAUTHENTICATED", s.Visitor("b").Do(`mutation { recordView(postId: 1) { post { viewCount } } }`, nil).Code())
 	assert.Equal(t, http.StatusUnauthorized, send(s, http.MethodGet, "/badge.svg?slug=a", "", nil).Code)
 	stream := send(s, http.MethodGet, "/graphql?query="+url.QueryEscape(`subscription { postViewed(id: 1) { id } }`), "", http.Header{"Accept": {"text/event-stream"}})

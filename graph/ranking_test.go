@@ -49,7 +49,7 @@ func TestRenamingASlugKeepsCountAndRank(t *testing.T) {
 		view(s, s.CreatePost("old"), "a", "b")
 		view(s, s.CreatePost("other"), "a")
 		update(s, "1", vars{"slug": "new"})
-		assert.JSONEq(t, `{"old": null, "new": {"viewCount": 2, "ranking": {"rank": 1}}}`,
+		assert.JSONEq(t, `{"old": {"id": "1"}, "new": {"viewCount": 2, "ranking": {"rank": 1}}}`,
 			ask(s, `{ old: post(slug: "old") { id } new: post(slug: "new") { viewCount ranking(period: DAY) { rank } } }`))
 	})
 }

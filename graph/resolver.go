@@ -26,6 +26,7 @@ import (
 	"github.com/viewrank/viewrank/internal/post"
 	"github.com/viewrank/viewrank/internal/sale"
 	"github.com/viewrank/viewrank/internal/subscription"
+	"github.com/viewrank/viewrank/internal/tally"
 	"github.com/viewrank/viewrank/internal/view"
 	"github.com/viewrank/viewrank/ranking"
 )
@@ -39,6 +40,7 @@ type Resolver struct {
 type Services struct {
 	Posts         *post.Service
 	Views         *view.Service
+	Tally         *tally.Tally
 	Boards        *board.Service
 	Comments      *comment.Service
 	Sales         *sale.Service
@@ -59,6 +61,17 @@ func isAdmin(ctx context.Context) bool { return access.From(ctx).Role == auth.Ad
 
 func requireAdmin(ctx context.Context) error {
 	return access.From(ctx).Require("the admin token", auth.Admin)
+}
+
+func mayList(ctx context.Context, status post.Status) error {
+	switch status {
+	case post.Published:
+		return nil
+	case post.Unlisted:
+		return access.From(ctx).Require("the admin token or the stats token", auth.Admin, auth.Stats)
+	default:
+		return requireAdmin(ctx)
+	}
 }
 
 func requireReader(ctx context.Context) error {

@@ -79,8 +79,8 @@ func (r *saleResolver) Post(ctx context.Context, obj *model.Sale) (*model.Post, 
 	if obj.PostID == nil {
 		return nil, nil
 	}
-	return model.Shared(obj.Of, model.Load{Field: "post", Want: selected(ctx, isAdmin(ctx))}, func(ids []int64) ([]*model.Post, error) {
-		return r.readPosts(ctx, known(ids))
+	return model.Shared(obj.Of, model.Load{Field: "post", Want: selected(ctx)}, func(ids []int64) ([]*model.Post, error) {
+		return readPosts(ctx, r.svc.Posts, followedID, ids...) // Redis may hold a sale as it was before a merge
 	})
 }
 

@@ -10,12 +10,33 @@ import (
 
 	"github.com/viewrank/viewrank/graph/generated"
 	"github.com/viewrank/viewrank/graph/model"
+	"github.com/viewrank/viewrank/ranking"
 )
 
 func (r *queryResolver) Site(ctx context.Context) (*model.Site, error) {
-	return &model.Site{Timezone: r.svc.Counter.Zone().String(), Today: r.svc.Counter.Today()}, nil
+	return &model.Site{Timezone: r.svc.Counter.Zone().String(), Today: r.svc.Counter.Today(), ReaderCount: r.svc.Tally.ReaderCount()}, nil
+}
+
+func (r *siteResolver) ViewCount(ctx context.Context, obj *model.Site) (int64, error) {
+	counts, err := r.svc.Counter.Counts(ctx, nil)
+	return counts.Site, err
+}
+
+func (r *siteResolver) Days(ctx context.Context, obj *model.Site, from ranking.Day, to ranking.Day) ([]*model.SiteDay, error) {
+	span := ranking.Span{From: from, To: to}
+	views, err := r.svc.Boards.SiteHistory(ctx, span)
+	if err != nil {
+		return nil, err
+	}
+	figures, err := r.svc.Tally.Days(ctx, span)
+	return model.SiteDays(model.History(from, views), figures), err
 }
 
 func (r *Resolver) Query() generated.QueryResolver { return &queryResolver{r} }
 
-type queryResolver struct{ *Resolver }
+func (r *Resolver) Site() generated.SiteResolver { return &siteResolver{r} }
+
+type (
+	queryResolver struct{ *Resolver }
+	siteResolver  struct{ *Resolver }
+)

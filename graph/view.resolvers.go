@@ -16,11 +16,13 @@ import (
 	"github.com/viewrank/viewrank/internal/post"
 	"github.com/viewrank/viewrank/internal/problem"
 	"github.com/viewrank/viewrank/internal/view"
+	"github.com/viewrank/viewrank/ranking"
 )
 
-func (r *mutationResolver) RecordView(ctx context.Context, postID *int64, slug *string, visitor *string) (*model.ViewResult, error) {
+func (r *mutationResolver) RecordView(ctx context.Context, postID *int64, slug *string, externalID *string, visitor *string) (*model.ViewResult, error) {
 	client := access.From(ctx)
-	result, err := r.svc.Views.Record(ctx, client, view.Request{PostID: postID, Slug: slug, Visitor: orEmpty(visitor)})
+	name := post.Name{ID: postID, Slug: slug, ExternalID: externalID}
+	result, err := r.svc.Views.Record(ctx, client, view.Request{Name: name, Visitor: orEmpty(visitor)})
 	return model.ViewResults(client.Sees, result)[0], err
 }
 
@@ -40,15 +42,25 @@ func (r *mutationResolver) RecordViews(ctx context.Context, views []*model.ViewI
 	return model.ViewResults(client.Sees, results...), err
 }
 
+func (r *mutationResolver) SetViews(ctx context.Context, postID int64, date ranking.Day, views int64) (*model.Post, error) {
+	if err := requireAdmin(ctx); err != nil {
+		return nil, err
+	}
+	if err := r.svc.Posts.SetViews(ctx, ranking.Amount{Post: postID, Day: date, Views: views}); err != nil {
+		return nil, err
+	}
+	return r.corrected(ctx, postID)
+}
+
 func (r *viewResultResolver) Post(ctx context.Context, obj *model.ViewResult) (*model.Post, error) {
 	if obj.PostID == 0 {
 		return nil, nil
 	}
-	want := selected(ctx, false)
+	want := selected(ctx)
 	found, err := model.Shared(obj.Of, model.Load{Field: "post", Want: want}, func(ids []int64) ([]*post.Post, error) {
-		return r.svc.Posts.Load(ctx, ids, want)
+		return r.svc.Posts.Load(ctx, ids, post.Want{Unlisted: true, Bodies: want.Bodies, Untagged: want.Untagged})
 	})
-	if found == nil || obj.CountErr != nil {
+	if found == nil || obj.CountErr != nil || !want.Shows(found, obj.BySlug) {
 		return nil, cmp.Or(err, obj.CountErr)
 	}
 	return &model.Post{Post: found, ViewCount: obj.Count, Sibling: obj.Of}, nil

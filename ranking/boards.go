@@ -75,7 +75,7 @@ func (s *Service) Places(ctx context.Context, q Question, posts []int64) ([]Entr
 			if place.Rank == 0 || !s.catalog.Published(place.Post) {
 				places[i] = Entry{Post: place.Post}
 			} else {
-				places[i].Rank -= countAbove(hidden, place)
+				places[i].Rank = max(1, place.Rank-countAbove(hidden, place)) // a hidden post may have passed it since
 			}
 		}
 		return places, nil
@@ -107,7 +107,7 @@ func (s *Service) page(ctx context.Context, boards Boards, board Board, offset, 
 			if err != nil {
 				return Page{}, err
 			}
-			rank -= countAbove(hidden, stored.Entries[0])
+			rank = max(0, rank-countAbove(hidden, stored.Entries[0]))
 		}
 		page := Page{Entries: make([]Entry, 0, limit), Counts: Scores{Catalog: stored.Counts.Catalog}}
 		for i, entry := range stored.Entries {
@@ -143,8 +143,7 @@ func (s *Service) reconcile(ctx context.Context, entries []Entry) error {
 	return s.catalog.Reconcile(ctx, unpublished)
 }
 
-// hiddenEntries returns the hidden posts that have views on the board, in its
-// order. They get no new views, so their scores can be read a part at a time.
+// hiddenEntries returns the hidden posts that have views on the board, in its order.
 func (s *Service) hiddenEntries(ctx context.Context, boards Boards, board Board) ([]Entry, error) {
 	var entries []Entry
 	for posts := range slices.Chunk(s.catalog.Hidden(), countsPerCall) {

@@ -12,8 +12,6 @@ type Buffer interface {
 	Loader
 	// Announce is as for a [Store].
 	Announce(ctx context.Context, version int64) error
-	// Remove takes deleted posts off the boards that hold today.
-	Remove(ctx context.Context, today Day, posts []int64) error
 }
 
 // Batches is the Buffer's side of flushing.
@@ -59,10 +57,12 @@ type Load struct {
 // Loader fills a Buffer's boards in place, while views go on arriving.
 type Loader interface {
 	BeginLoad(ctx context.Context, load Load) error
-	// LoadRows sets each score to the snapshot's plus the buffered views that
-	// the snapshot lacks. It returns ErrOutOfTurn if a batch newer than the
-	// snapshot is already released, and ErrClosed if the load cannot go on.
+	// LoadRows sets each score, and the site's total, to the snapshot's plus the buffered views that
+	// the snapshot lacks. It returns ErrOutOfTurn if a newer batch is already released or a snapshot
+	// of a later version is in, and ErrClosed if the load cannot go on.
 	LoadRows(ctx context.Context, load Load, snapshot *Snapshot) error
+	// Amend is LoadRows outside any load, for a few posts in any order.
+	Amend(ctx context.Context, snapshot *Snapshot) error
 	// FinishLoad completes the boards, if all rows up to the post last are in.
 	// With ahead, the Store holds later days, and tomorrow needs a load of its own.
 	FinishLoad(ctx context.Context, load Load, last int64, ahead bool) error

@@ -6,7 +6,7 @@ import "context"
 type Catalog interface {
 	// Published reports whether the post exists and is public.
 	Published(post int64) bool
-	// Hidden returns the drafts and the posts deleted lately. The slice is shared.
+	// Hidden returns the posts that are not published, and those deleted lately. The slice is shared.
 	Hidden() []int64
 	// Reconcile makes each of the posts either published or hidden.
 	Reconcile(ctx context.Context, posts []int64) error

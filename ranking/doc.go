@@ -10,8 +10,9 @@
 //     So a call whose reply was lost can be sent again, and counts once.
 //   - Buffered views move to the Store in a numbered [Batch]. The Store takes batches only
 //     in order, and the Buffer drops a batch only after that.
-//   - Each of the Buffer's boards equals the Store's plus what is buffered. A flush changes
-//     no board, so a count never dips.
+//   - Each of the Buffer's boards, and its total, equals the Store's plus what is buffered. A flush
+//     changes neither, so a count never dips. Any other change of the Store raises its version, and
+//     the boards are loaded again.
 //   - An epoch is a stretch of time in which the Buffer lost nothing. After a loss it starts
 //     a new one, and takes no view until its boards are loaded again.
 //   - Boards keep drafts and deleted posts; they are left out on reading.

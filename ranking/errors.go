@@ -14,6 +14,8 @@ var (
 	// ErrClosed is a Buffer's refusal of work that does not match its state: it
 	// is empty, damaged, rolled back, still loading, or in another epoch.
 	ErrClosed = fmt.Errorf("%w: the buffer is being rebuilt", ErrNotApplied)
+	// ErrGone refuses a correction of a post that has just been deleted or merged.
+	ErrGone = errors.New("the post is gone")
 	// ErrOtherSite means that the Buffer belongs to a site with another Store.
 	ErrOtherSite = errors.New("the buffer belongs to a site with another database")
 )
@@ -23,6 +25,9 @@ var (
 	ErrStopped   = errors.New("the server is stopping")
 	ErrQueueFull = errors.New("views cannot be stored right now, and the queue is full")
 )
+
+// ErrNotFlushed refuses a correction, which must take in the views that the Buffer holds.
+var ErrNotFlushed = errors.New("the buffered views cannot be stored right now, so nothing was changed")
 
 // StaleError refuses views that were checked against an older catalog than Version.
 type StaleError struct{ Version int64 }

@@ -342,7 +342,7 @@ func TestRestoredDatabaseResetsRedis(t *testing.T) {
 	a.View(1)
 	a.FlushAndAudit()
 	for _, statement := range []string{
-		"UPDATE view_ledger SET batch = 0, token = ''", "DELETE FROM view_counts", "DELETE FROM view_rollups", "DELETE FROM view_days",
+		"UPDATE view_ledger SET batch = 0, token = '', total = 0", "DELETE FROM view_counts", "DELETE FROM view_rollups", "DELETE FROM view_days",
 	} {
 		_, err := w.DB.Write.ExecContext(t.Context(), statement)
 		require.NoError(t, err)

@@ -10,13 +10,12 @@ import (
 type Ledger interface {
 	// Position returns what the Store holds.
 	Position(ctx context.Context) (Position, error)
-	// Commit stores the next batch of the Store's epoch, less any posts that no
-	// longer exist. It does nothing for the batch it stored last, and returns
-	// ErrOutOfTurn for any other.
+	// Commit stores the next batch of the Store's epoch. It does nothing for the batch it stored last, and
+	// returns ErrOutOfTurn for any other. Views of a deleted or merged post are dropped or passed on, and raise the version.
 	Commit(ctx context.Context, batch *Batch) error
 	// Adopt moves the Store to batch 0 of a new epoch, if it is still in the epoch from.
 	Adopt(ctx context.Context, from, to int64) error
-	// Snapshot reads up to limit posts with ids above after, in id order.
+	// Snapshot reads up to limit posts with ids above after, in id order. limit may be 0.
 	Snapshot(ctx context.Context, today Day, after int64, limit int) (*Snapshot, error)
 	// LatestDay returns the last day that has views, or 0.
 	LatestDay(ctx context.Context) (Day, error)
@@ -50,7 +49,8 @@ type Batch struct {
 // Position says what the Store holds.
 type Position struct {
 	Mark          // the last batch stored
-	Version int64 // rises when counts change by any way but a batch: Apply, Add or Import
+	Version int64 // rises when counts change by any way but a batch
+	Total   int64 // the sum of all posts' counts
 	Catalog int64 // the highest version that was announced
 }
 

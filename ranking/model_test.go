@@ -20,21 +20,21 @@ var seeds = flag.Int("seeds", 24, "the number of random histories in TestRandomH
 
 const (
 	modelViews = 50
-	modelMoves = 500
+	modelMoves = 700
 	// imported is what an import adds to a count, so that count%imported is the post's own view.
 	imported = 100
 )
 
 // TestRandomHistories runs three real services one store call at a time, in a
 // seeded random order, with no locks and no duplicate window to hide a fault.
-// Each view is of a post of its own, so that a loss cannot mask a double.
+// Each view is of a post of its own, so that a loss cannot mask a double. A second post for each is there to merge it into.
 func TestRandomHistories(t *testing.T) {
 	t.Parallel()
 	for seed := range uint64(*seeds) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			m := &model{
-				world:  newWorld(t, rankingtest.Options{Posts: modelViews, Start: time.Date(2026, time.December, 31, 23, 0, 0, 0, time.UTC)}),
+				world:  newWorld(t, rankingtest.Options{Posts: 2 * modelViews, Start: time.Date(2026, time.December, 31, 23, 0, 0, 0, time.UTC)}),
 				random: rand.New(rand.NewPCG(seed, 0)),
 				losses: seed%3 != 0,
 				paused: make(chan struct{}),
@@ -51,21 +51,24 @@ func TestRandomHistories(t *testing.T) {
 
 // fate is what the model knows of one view.
 type fate struct {
-	owner    *actor
-	day      ranking.Day
-	reached  bool // a call with it has been delivered to Redis
-	counted  bool
-	queued   bool
-	refused  bool
-	excused  bool  // a promise allows it to be lost
-	doubtIn  int64 // the epoch of an attempt that went unanswered
-	imported int64
+	owner   *actor
+	day     ranking.Day
+	reached bool // a call with it has been delivered to Redis
+	counted bool
+	queued  bool
+	refused bool
+	excused bool  // a promise allows it to be lost
+	doubtIn int64 // the epoch of an attempt that went unanswered
+
+	merging, merged bool     // its post's merge has begun, and has been answered since the view was counted
+	imported        [2]int64 // on the first day and the second
 }
 
 // actor is a server. Each lane runs one task at a time, as its jobs and locks have it.
 type actor struct {
 	*server
-	lanes [3]*task
+	admin *server // merges and corrects; a task of it that is paused must not hold the keeper's mutex
+	lanes [4]*task
 	dead  bool
 }
 
@@ -77,6 +80,7 @@ const (
 	writing = iota
 	keeping
 	reading
+	changing
 )
 
 // task is a goroutine that runs only while the model waits for it.
@@ -130,14 +134,21 @@ func (m *model) run() {
 		}
 	}
 	last := m.serveThrough(m.healthy)
+	for i, view := range m.views {
+		if view.merging { // as the job that purges does
+			require.NoError(m.t, last.Merge(m.t.Context(), int64(i+1), twin(i)))
+		}
+	}
 	last.FlushAndAudit()
-	stored := m.Stored(rankingtest.IDs(modelViews)...)
+	stored, total := m.stored(), int64(0)
 	for i, view := range m.views {
 		want := view.counted || view.queued && (view.doubtIn == 0 || view.doubtIn == m.epoch())
 		m.checkCount(i, stored[i], want && !view.excused)
-		require.Equal(m.t, view.imported, stored[i]/imported)
+		require.Equal(m.t, view.imported[0]+view.imported[1], stored[i]/imported)
+		require.Equal(m.t, []int64{stored[i]}, last.Count(m.holder(i)))
+		total += stored[i]
 	}
-	require.Equal(m.t, stored, last.Count(rankingtest.IDs(modelViews)...))
+	require.Equal(m.t, total, last.Total())
 }
 
 func (m *model) checkCount(view int, count int64, must bool) {
@@ -148,13 +159,14 @@ func (m *model) checkCount(view int, count int64, must bool) {
 }
 
 func (m *model) newActor() *actor {
-	a := &actor{server: m.serveThrough(m.healthy)}
+	a := &actor{server: m.serveThrough(m.healthy), admin: m.serveThrough(m.healthy)}
 	a.link = func(ctx context.Context, st step) error {
 		t := ctx.Value(taskKey{}).(*task)
 		t.next = st
 		m.paused <- struct{}{}
 		return <-t.resume
 	}
+	a.admin.link = a.link
 	return a
 }
 
@@ -164,7 +176,7 @@ func (m *model) note(format string, args ...any) {
 
 func (m *model) move() {
 	i := m.random.IntN(len(m.actors))
-	a, lane := m.actors[i], []int{writing, writing, keeping, keeping, keeping, keeping, reading}[m.random.IntN(7)]
+	a, lane := m.actors[i], []int{writing, writing, keeping, keeping, keeping, keeping, reading, changing, changing, changing}[m.random.IntN(10)]
 	switch dice := m.random.IntN(1000); {
 	case dice < 6:
 		m.note("%d crashes", i)
@@ -222,7 +234,7 @@ func (m *model) healthy(_ context.Context, st step) error { return m.deliver(st)
 // deliver runs a step. A reset that follows a loss is the moment at which the loss is noticed.
 func (m *model) deliver(st step) error {
 	before := m.redis.HGet(m.key("meta"), "epoch")
-	err := st.run()
+	err := m.runStep(st)
 	if st.call != nil && err == nil {
 		for _, view := range st.call.Views {
 			m.views[view.Post-1].reached = true
@@ -237,7 +249,7 @@ func (m *model) deliver(st step) error {
 
 // excuseUnflushed excuses what Redis may have held. A view that is only queued is not in Redis.
 func (m *model) excuseUnflushed() {
-	for i, count := range m.Stored(rankingtest.IDs(m.sent)...) {
+	for i, count := range m.stored() {
 		if view := &m.views[i]; count%imported == 0 && view.reached {
 			view.excused = true
 		}
@@ -251,7 +263,7 @@ func (m *model) disturb() {
 	case dice < 4:
 		view := m.random.IntN(modelViews)
 		m.note("import into %d", view+1)
-		m.views[view].imported++
+		m.views[view].imported[m.actors[0].Today()%2]++
 		m.Add(ranking.Amount{Post: int64(view + 1), Day: m.actors[0].Today(), Views: imported})
 	case dice < 5:
 		board := ranking.BoardsOf(m.actors[0].Today())[m.random.IntN(5)]
@@ -278,6 +290,8 @@ func (m *model) begin(a *actor, lane int) {
 	switch dice := m.random.IntN(3); {
 	case lane == reading:
 		m.read(a)
+	case lane == changing:
+		m.change(a)
 	case lane == keeping && dice == 0:
 		m.start(a, lane, func(ctx context.Context) { _ = a.Reload(ctx) })
 	case lane == keeping:
@@ -306,25 +320,37 @@ func (m *model) read(a *actor) {
 	state, err := m.Buffer.State(m.t.Context(), today)
 	require.NoError(m.t, err)
 	sound := !m.unnoticed && (state.Whole || state.Backlog == 0)
-	counts := make([]int64, modelViews)
+	counts, site := make([]int64, 2*modelViews), int64(0)
 	t := m.start(a, reading, func(ctx context.Context) {
 		if period == ranking.AllTime {
 			var scores ranking.Scores
-			scores, err = a.Counts(ctx, rankingtest.IDs(modelViews))
-			counts = scores.Views
+			scores, err = a.Counts(ctx, rankingtest.IDs(2*modelViews))
+			counts, site = scores.Views, scores.Site
 			return
 		}
 		var page ranking.Page
-		page, err = a.Top(ctx, a.Ask(period, today, ranking.Filter{}), 0, modelViews)
+		page, err = a.Top(ctx, a.Ask(period, today, ranking.Filter{}), 0, 2*modelViews)
 		for _, entry := range page.Entries {
 			counts[entry.Post-1] = entry.Views
 		}
 	})
 	t.then = func() {
 		require.NoError(m.t, err)
-		for i, count := range counts {
+		var least, most int64
+		for i, view := range m.views {
 			onBoard := ranking.BoardOf(period, before[i].day) == ranking.BoardOf(period, today)
-			m.checkCount(i, count, onBoard && before[i].counted && !m.views[i].excused && sound && !t.faulted && m.upsets == upsets)
+			must := onBoard && before[i].counted && !view.excused && sound && !t.faulted && m.upsets == upsets
+			m.checkCount(i, counts[m.holder(i)-1], must && (!view.merging || before[i].merged))
+			if must {
+				least++
+			}
+			if view.reached || view.queued {
+				most++
+			}
+		}
+		if period == ranking.AllTime {
+			require.GreaterOrEqual(m.t, site%imported, least, "the site's total dips")
+			require.LessOrEqual(m.t, site%imported, most, "the site's total overshoots")
 		}
 	}
 }

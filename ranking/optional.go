@@ -35,6 +35,14 @@ type Trend struct {
 	Score float64
 }
 
+// Corrector is a Store that answers mergePosts and setViews. Each method works whole or not at all.
+type Corrector interface {
+	// Merge gives every view of from to into, and so too those that still arrive for from. It is safe to repeat.
+	Merge(ctx context.Context, from, into int64) error
+	// Correct makes the amount its post's views of its day, and scales the post's trend by estimate.
+	Correct(ctx context.Context, amount Amount, now time.Time) error
+}
+
 // Importer is a Store that takes the counts of another program, any number of times over.
 type Importer interface {
 	// Import stores the posts' amounts together, or with dryRun only says what that would do. It leaves trends alone.
@@ -42,12 +50,13 @@ type Importer interface {
 }
 
 // Imported is all that a file says of one post. Each amount replaces the one
-// imported before, beside the views counted here.
+// imported before, beside the views counted here. A corrected day is skipped.
 type Imported struct {
-	Post     int64
-	Days     []Amount // each day once
-	Total    int64
-	HasTotal bool
+	Post      int64    // may be merged, so that its amounts go on replacing its own
+	Corrected []Day    // the days that another site had corrected, and that later imports are to skip
+	Days      []Amount // each day once
+	Total     int64
+	HasTotal  bool
 	// Own amounts came from this site and include the views counted here, so
 	// they only make up what is missing.
 	Own bool

@@ -34,6 +34,7 @@ const (
 type Outcome struct {
 	Verdict Verdict
 	Total   int64 // the post's count with this view; unknown when Queued
+	Site    int64 // the site's total, with this view and perhaps a few later ones; unknown when Queued
 	err     error
 }
 
@@ -190,7 +191,7 @@ func giveVerdicts(call *Call, receipt Receipt, outcomes []Outcome) {
 		}
 		view--
 		post := call.Views[view].Post
-		outcomes[i] = Outcome{Verdict: Duplicate, Total: receipt.Totals[post]}
+		outcomes[i] = Outcome{Verdict: Duplicate, Total: receipt.Totals[post], Site: receipt.Site}
 		if receipt.Counted[view] {
 			outcomes[i].Verdict = Counted
 			receipt.Totals[post]--

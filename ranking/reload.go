@@ -11,6 +11,9 @@ import (
 // snapshotSize keeps one step of a load far from blocking Redis.
 const snapshotSize = 500
 
+// maxOvertaken is how often one snapshot is taken again.
+const maxOvertaken = 100
+
 // reload loads the boards if they are incomplete or older than the Store's version.
 func (k *keeper) reload(ctx context.Context) error {
 	return k.exclusively(ctx, "reload", func(ctx context.Context) error {
@@ -77,7 +80,7 @@ func (k *keeper) eachSnapshot(ctx context.Context, today Day, use func(*Snapshot
 		if err != nil {
 			return 0, err
 		}
-		if err = use(snapshot); errors.Is(err, ErrOutOfTurn) && overtaken < 100 {
+		if err = use(snapshot); errors.Is(err, ErrOutOfTurn) && overtaken < maxOvertaken {
 			overtaken++
 			continue
 		}

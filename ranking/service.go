@@ -112,7 +112,7 @@ func (s *Service) Counts(ctx context.Context, posts []int64) (Scores, error) {
 	if err != nil {
 		return Scores{}, err
 	}
-	return Scores{shared.Views[at : at+len(posts)], shared.Catalog}, nil
+	return Scores{shared.Views[at : at+len(posts)], shared.Catalog, shared.Site}, nil
 }
 
 // ViewsToday returns the posts' views of the current day.
@@ -141,7 +141,7 @@ func (s *Service) readCounts(ctx context.Context, posts []int64) (Scores, error)
 		at, _ := slices.BinarySearch(distinct, post)
 		views[i] = scores.Views[at]
 	}
-	return Scores{views, scores.Catalog}, nil
+	return Scores{views, scores.Catalog, scores.Site}, nil
 }
 
 // live reads from the Buffer, or from the Store when the Buffer cannot answer.
@@ -171,12 +171,4 @@ func (s *Service) Announce(ctx context.Context, version int64) error {
 		return err
 	}
 	return s.buffer.Announce(ctx, version)
-}
-
-// Remove drops the views of deleted posts. It is safe to repeat.
-func (s *Service) Remove(ctx context.Context, posts []int64) error {
-	if err := s.store.Remove(ctx, posts); err != nil || s.buffer == nil {
-		return err
-	}
-	return s.buffer.Remove(ctx, s.Today(), posts)
 }

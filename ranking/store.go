@@ -11,7 +11,7 @@ import (
 // Store keeps the views, and is safe for concurrent use. A method that waits returns when its context ends.
 //
 // These eight methods are all that it must have.
-// [Historian], [Trender], [Importer], [Auditor], [Sweeper], [Folder] and [Ledger] each add one feature.
+// [Historian], [Trender], [Corrector], [Importer], [Auditor], [Sweeper], [Folder] and [Ledger] each add one feature.
 type Store interface {
 	Sink
 	Boards
@@ -75,6 +75,7 @@ const AnyCatalog = math.MaxInt32 << 21
 type Receipt struct {
 	Counted []bool          // per view; false is a duplicate
 	Totals  map[int64]int64 // the count of each of the call's posts, after it
+	Site    int64           // the sum of all posts' counts, after it
 }
 
 // Amount is a post's views on one day.
@@ -87,7 +88,7 @@ type Amount struct {
 // Boards reads calendar and all-time boards as they are, drafts and deleted posts included.
 // Each answer holds every call that Apply has answered.
 type Boards interface {
-	// Scores returns the posts' views on a board. With no posts it still returns the catalog's version.
+	// Scores returns the posts' views on a board. With no posts it still returns the catalog's version and the site's total.
 	Scores(ctx context.Context, board Board, posts []int64) (Scores, error)
 	// Range returns up to limit entries that have views, after the first offset.
 	Range(ctx context.Context, board Board, offset, limit int) (Page, error)
@@ -106,6 +107,7 @@ type Entry struct {
 type Scores struct {
 	Views   []int64 // in the order of the posts
 	Catalog int64   // the catalog's version, read no earlier than the request for them
+	Site    int64   // the sum of all posts' counts, which must not take longer with more posts. A Page may lack it.
 }
 
 // Page is a part of a board.

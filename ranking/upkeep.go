@@ -49,6 +49,10 @@ func (s *Service) Flush(ctx context.Context) error {
 		if err := s.keeper.flushAll(ctx); err != nil {
 			return err
 		}
+		// The views of a deleted or merged post may have changed the Store's version.
+		if err := s.Prepare(ctx); err != nil {
+			return err
+		}
 	}
 	return s.Fold(ctx)
 }

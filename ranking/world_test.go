@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/alicebob/miniredis/v2"
 	"github.com/stretchr/testify/require"
@@ -36,9 +37,10 @@ func newWorld(t *testing.T, options rankingtest.Options) *world {
 
 // step is one call to a store, such as "redis.Apply".
 type step struct {
-	name string
-	call *ranking.Call // for redis.Apply
-	run  func() error
+	name       string
+	call       *ranking.Call   // for redis.Apply
+	correction *ranking.Amount // for sql.Correct
+	run        func() error
 }
 
 // server is a service whose every step passes through link, if that is set.
@@ -173,6 +175,17 @@ func (l linkedStore) Unpark(ctx context.Context, call *ranking.Call) error {
 	return do(ctx, l.s, "sql.Unpark", func(ctx context.Context) error { return l.Store.Unpark(ctx, call) })
 }
 
+func (l linkedStore) Merge(ctx context.Context, from, into int64) error {
+	return do(ctx, l.s, "sql.Merge", func(ctx context.Context) error { return l.Store.Merge(ctx, from, into) })
+}
+
+func (l linkedStore) Correct(ctx context.Context, amount ranking.Amount, now time.Time) error {
+	_, err := pass(ctx, l.s, step{name: "sql.Correct", correction: &amount}, func(ctx context.Context) (struct{}, error) {
+		return struct{}{}, l.Store.Correct(ctx, amount, now)
+	})
+	return err
+}
+
 type linkedBuffer struct {
 	ranking.Buffer
 	s *server
@@ -223,4 +236,8 @@ func (l linkedBuffer) LoadRows(ctx context.Context, load ranking.Load, snapshot 
 
 func (l linkedBuffer) FinishLoad(ctx context.Context, load ranking.Load, last int64, ahead bool) error {
 	return do(ctx, l.s, "redis.FinishLoad", func(ctx context.Context) error { return l.Buffer.FinishLoad(ctx, load, last, ahead) })
+}
+
+func (l linkedBuffer) Amend(ctx context.Context, snapshot *ranking.Snapshot) error {
+	return do(ctx, l.s, "redis.Amend", func(ctx context.Context) error { return l.Buffer.Amend(ctx, snapshot) })
 }

@@ -60,6 +60,7 @@ func (s *Server) housekeeping() []scheduler.Job {
 		{Name: "rescan", Every: post.RescanInterval, Run: on.Posts.Rescan},
 		{Name: "sweep", Every: 10 * time.Second, Run: on.Counter.Sweep},
 		{Name: "purge", Every: max(every, time.Second), Run: on.Posts.Purge},
+		{Name: "tally", Every: every, Run: s.services.Tally.Flush},
 		{Name: "orders", Every: time.Second, Run: s.services.Sales.Consume},
 		{Name: "sales", Every: min(max(every, time.Second), 10*time.Second), Run: s.services.Sales.Check},
 	}

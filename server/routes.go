@@ -32,10 +32,11 @@ func (s *Server) routes() (http.Handler, error) {
 
 	mux := http.NewServeMux()
 	mux.Handle("/graphql", measure.wrap("graphql", origins.Handler(s.api)))
-	beacon := origins.Handler(&web.Beacon{Gate: s.gate, Origins: origins, Views: s.services.Views, Explain: presenter.Public})
+	beacon := origins.Handler(&web.Beacon{Gate: s.gate, Origins: origins, Views: s.services.Views, Tally: s.services.Tally, Explain: presenter.Public})
 	mux.Handle("POST /beacon", measure.wrap("beacon", beacon))
 	mux.Handle("OPTIONS /beacon", origins.Handler(http.NotFoundHandler())) // a reader's token needs a preflight
-	mux.Handle("GET /badge.svg", measure.wrap("badge", &web.Badge{Gate: s.gate, Posts: s.site.Posts, Explain: presenter.Public}))
+	badge := &web.Badge{Gate: s.gate, Posts: s.site.Posts, Counter: s.site.Counter, Tally: s.services.Tally, Explain: presenter.Public}
+	mux.Handle("GET /badge.svg", measure.wrap("badge", badge))
 	mux.HandleFunc("GET /livez", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
 	mux.HandleFunc("GET /readyz", s.ready)
 	err := errors.Join(web.MountDashboard(mux), web.MountScript(mux), web.MountPlayground(mux, s.site.Settings.PlaygroundAssets))

@@ -17,6 +17,7 @@ import (
 
 	"github.com/viewrank/viewrank/graph"
 	"github.com/viewrank/viewrank/internal/access"
+	"github.com/viewrank/viewrank/internal/access/clientip"
 	"github.com/viewrank/viewrank/internal/site"
 	"github.com/viewrank/viewrank/internal/storage/tenure"
 	"github.com/viewrank/viewrank/internal/telemetry"
@@ -56,6 +57,7 @@ type Server struct {
 	site      *site.Site
 	services  graph.Services
 	gate      *access.Gate
+	ignored   clientip.Ranges
 	api       *gateway.Gateway
 	handler   http.Handler
 	tokenPath string // of the admin token, if it is kept in data-dir
@@ -161,6 +163,9 @@ func (s *Server) stop() (err error) {
 		ctx, cancel := context.WithTimeout(context.Background(), flushGrace)
 		defer cancel()
 		err = s.site.Counter.Stop(ctx)
+		if err := s.services.Tally.Flush(ctx); err != nil {
+			s.site.Log.Warn("the latest readers and left-out views are not stored", "error", err)
+		}
 	}
 	if s.onACopy() {
 		err = errors.Join(tenure.ErrCopy, err)

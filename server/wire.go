@@ -17,6 +17,7 @@ import (
 	"github.com/viewrank/viewrank/internal/site"
 	"github.com/viewrank/viewrank/internal/storage/redisconn"
 	"github.com/viewrank/viewrank/internal/subscription"
+	"github.com/viewrank/viewrank/internal/tally"
 	"github.com/viewrank/viewrank/internal/view"
 	"github.com/viewrank/viewrank/ranking"
 )
@@ -27,6 +28,9 @@ func (s *Server) openGate(c site.Config) (err error) {
 	s.gate = &access.Gate{Public: settings.Public, Log: c.Log}
 	if s.gate.Proxies, err = clientip.Parse(settings.TrustedProxies); err != nil {
 		return fmt.Errorf("trusted-proxies: %w", err)
+	}
+	if s.ignored, err = clientip.ParseRanges(settings.IgnoreAddresses); err != nil {
+		return fmt.Errorf("ignore-addresses: %w", err)
 	}
 	if settings.AdminToken == "" {
 		if settings.AdminToken, s.tokenPath, err = auth.AdminToken(settings.DataDir); err != nil {
@@ -50,10 +54,19 @@ func (s *Server) wire(ctx context.Context) (err error) {
 		Patience: redisconn.Timeout(settings.RedisURL) / 5,
 	})
 	s.gate.Arbiter = fair.New(fair.Config{Limiter: s.gate.Limiter, Limit: settings.RateLimit, Reads: on.DB.Readers() / 4, Clock: on.Clock})
+	audience, err := tally.Open(ctx, on.DB, on.Clock, on.Counter.Zone(), settings.AddressCap)
+	if err != nil {
+		return err
+	}
+	views := view.NewService(view.Config{
+		Posts: on.Posts, Counter: on.Counter, Tally: audience,
+		AddressCap: settings.AddressCap, Ignored: s.ignored, Secret: on.Row.Secret, Metrics: on.Metrics,
+	})
 	s.services = graph.Services{
+		Tally:    audience,
 		Posts:    on.Posts,
 		Counter:  on.Counter,
-		Views:    view.NewService(on.Posts, on.Counter, settings.AddressCap, on.Row.Secret, on.Metrics),
+		Views:    views,
 		Boards:   board.NewService(on.Posts, on.Counter, on.BoardCache),
 		Comments: comment.NewService(on.DB, on.Clock),
 		Sales:    sale.NewService(sale.Config{DB: on.DB, Redis: on.Redis, Prefix: on.Prefix(), Clock: on.Clock, Log: on.Log, Metrics: on.Metrics}),

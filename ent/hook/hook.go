@@ -33,6 +33,18 @@ func (f CommentFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, err
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.CommentMutation", m)
 }
 
+// The CorrectedDayFunc type is an adapter to allow the use of ordinary
+// function as CorrectedDay mutator.
+type CorrectedDayFunc func(context.Context, *ent.CorrectedDayMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f CorrectedDayFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.CorrectedDayMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.CorrectedDayMutation", m)
+}
+
 // The DeletedPostFunc type is an adapter to allow the use of ordinary
 // function as DeletedPost mutator.
 type DeletedPostFunc func(context.Context, *ent.DeletedPostMutation) (ent.Value, error)
@@ -105,6 +117,30 @@ func (f PostFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error)
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.PostMutation", m)
 }
 
+// The PostAliasFunc type is an adapter to allow the use of ordinary
+// function as PostAlias mutator.
+type PostAliasFunc func(context.Context, *ent.PostAliasMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f PostAliasFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.PostAliasMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.PostAliasMutation", m)
+}
+
+// The PostMergeFunc type is an adapter to allow the use of ordinary
+// function as PostMerge mutator.
+type PostMergeFunc func(context.Context, *ent.PostMergeMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f PostMergeFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.PostMergeMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.PostMergeMutation", m)
+}
+
 // The PostTagFunc type is an adapter to allow the use of ordinary
 // function as PostTag mutator.
 type PostTagFunc func(context.Context, *ent.PostTagMutation) (ent.Value, error)
@@ -163,6 +199,18 @@ func (f SiteFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error)
 		return f(ctx, mv)
 	}
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.SiteMutation", m)
+}
+
+// The SiteDayFunc type is an adapter to allow the use of ordinary
+// function as SiteDay mutator.
+type SiteDayFunc func(context.Context, *ent.SiteDayMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f SiteDayFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.SiteDayMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.SiteDayMutation", m)
 }
 
 // The TagFunc type is an adapter to allow the use of ordinary

@@ -19,6 +19,8 @@ const (
 	FieldToken = "token"
 	// FieldVersion holds the string denoting the version field in the database.
 	FieldVersion = "version"
+	// FieldTotal holds the string denoting the total field in the database.
+	FieldTotal = "total"
 	// Table holds the table name of the ledger in the database.
 	Table = "view_ledger"
 )
@@ -30,6 +32,7 @@ var Columns = []string{
 	FieldBatch,
 	FieldToken,
 	FieldVersion,
+	FieldTotal,
 }
 
 // ValidColumn reports if the column name is valid (part of the table columns).
@@ -41,6 +44,11 @@ func ValidColumn(column string) bool {
 	}
 	return false
 }
+
+var (
+	// DefaultTotal holds the default value on creation for the "total" field.
+	DefaultTotal int64
+)
 
 // OrderOption defines the ordering options for the Ledger queries.
 type OrderOption func(*sql.Selector)
@@ -68,4 +76,9 @@ func ByToken(opts ...sql.OrderTermOption) OrderOption {
 // ByVersion orders the results by the version field.
 func ByVersion(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldVersion, opts...).ToFunc()
+}
+
+// ByTotal orders the results by the total field.
+func ByTotal(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldTotal, opts...).ToFunc()
 }

@@ -72,6 +72,11 @@ func Version(v int64) predicate.Ledger {
 	return predicate.Ledger(sql.FieldEQ(FieldVersion, v))
 }
 
+// Total applies equality check predicate on the "total" field. It's identical to TotalEQ.
+func Total(v int64) predicate.Ledger {
+	return predicate.Ledger(sql.FieldEQ(FieldTotal, v))
+}
+
 // EpochEQ applies the EQ predicate on the "epoch" field.
 func EpochEQ(v int64) predicate.Ledger {
 	return predicate.Ledger(sql.FieldEQ(FieldEpoch, v))
@@ -255,6 +260,46 @@ func VersionLT(v int64) predicate.Ledger {
 // VersionLTE applies the LTE predicate on the "version" field.
 func VersionLTE(v int64) predicate.Ledger {
 	return predicate.Ledger(sql.FieldLTE(FieldVersion, v))
+}
+
+// TotalEQ applies the EQ predicate on the "total" field.
+func TotalEQ(v int64) predicate.Ledger {
+	return predicate.Ledger(sql.FieldEQ(FieldTotal, v))
+}
+
+// TotalNEQ applies the NEQ predicate on the "total" field.
+func TotalNEQ(v int64) predicate.Ledger {
+	return predicate.Ledger(sql.FieldNEQ(FieldTotal, v))
+}
+
+// TotalIn applies the In predicate on the "total" field.
+func TotalIn(vs ...int64) predicate.Ledger {
+	return predicate.Ledger(sql.FieldIn(FieldTotal, vs...))
+}
+
+// TotalNotIn applies the NotIn predicate on the "total" field.
+func TotalNotIn(vs ...int64) predicate.Ledger {
+	return predicate.Ledger(sql.FieldNotIn(FieldTotal, vs...))
+}
+
+// TotalGT applies the GT predicate on the "total" field.
+func TotalGT(v int64) predicate.Ledger {
+	return predicate.Ledger(sql.FieldGT(FieldTotal, v))
+}
+
+// TotalGTE applies the GTE predicate on the "total" field.
+func TotalGTE(v int64) predicate.Ledger {
+	return predicate.Ledger(sql.FieldGTE(FieldTotal, v))
+}
+
+// TotalLT applies the LT predicate on the "total" field.
+func TotalLT(v int64) predicate.Ledger {
+	return predicate.Ledger(sql.FieldLT(FieldTotal, v))
+}
+
+// TotalLTE applies the LTE predicate on the "total" field.
+func TotalLTE(v int64) predicate.Ledger {
+	return predicate.Ledger(sql.FieldLTE(FieldTotal, v))
 }
 
 // And groups predicates with the AND operator between them.

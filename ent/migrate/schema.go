@@ -61,6 +61,17 @@ var (
 			},
 		},
 	}
+	// CorrectedDaysColumns holds the columns for the "corrected_days" table.
+	CorrectedDaysColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64},
+		{Name: "removed", Type: field.TypeInt64},
+	}
+	// CorrectedDaysTable holds the schema information for the "corrected_days" table.
+	CorrectedDaysTable = &schema.Table{
+		Name:       "corrected_days",
+		Columns:    CorrectedDaysColumns,
+		PrimaryKey: []*schema.Column{CorrectedDaysColumns[0]},
+	}
 	// DeletedPostsColumns holds the columns for the "deleted_posts" table.
 	DeletedPostsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt64},
@@ -111,6 +122,7 @@ var (
 		{Name: "batch", Type: field.TypeInt64},
 		{Name: "token", Type: field.TypeString},
 		{Name: "version", Type: field.TypeInt64},
+		{Name: "total", Type: field.TypeInt64, Default: 0},
 	}
 	// ViewLedgerTable holds the schema information for the "view_ledger" table.
 	ViewLedgerTable = &schema.Table{
@@ -137,11 +149,14 @@ var (
 		{Name: "slug_key", Type: field.TypeString, Unique: true, SchemaType: map[string]string{"mysql": "varchar(768)"}},
 		{Name: "title", Type: field.TypeString},
 		{Name: "body", Type: field.TypeString, Size: 2147483647},
-		{Name: "status", Type: field.TypeEnum, Enums: []string{"DRAFT", "PUBLISHED", "SCHEDULED"}},
+		{Name: "status", Type: field.TypeEnum, Enums: []string{"DRAFT", "PUBLISHED", "SCHEDULED", "UNLISTED"}},
 		{Name: "created_at", Type: field.TypeTime, SchemaType: map[string]string{"mysql": "datetime(6)"}},
 		{Name: "published_at", Type: field.TypeTime, Nullable: true, SchemaType: map[string]string{"mysql": "datetime(6)"}},
 		{Name: "updated_at", Type: field.TypeTime, SchemaType: map[string]string{"mysql": "datetime(6)"}},
 		{Name: "revision", Type: field.TypeInt64, Default: 0},
+		{Name: "url", Type: field.TypeString, Nullable: true, Size: 2147483647},
+		{Name: "excerpt", Type: field.TypeString, Nullable: true, Size: 2147483647},
+		{Name: "image_url", Type: field.TypeString, Nullable: true, Size: 2147483647},
 		{Name: "author_id", Type: field.TypeInt64, Nullable: true},
 	}
 	// PostsTable holds the schema information for the "posts" table.
@@ -152,7 +167,7 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "posts_users_author",
-				Columns:    []*schema.Column{PostsColumns[11]},
+				Columns:    []*schema.Column{PostsColumns[14]},
 				RefColumns: []*schema.Column{UsersColumns[0]},
 				OnDelete:   schema.SetNull,
 			},
@@ -166,12 +181,69 @@ var (
 			{
 				Name:    "post_author_id_status_published_at",
 				Unique:  false,
-				Columns: []*schema.Column{PostsColumns[11], PostsColumns[6], PostsColumns[8]},
+				Columns: []*schema.Column{PostsColumns[14], PostsColumns[6], PostsColumns[8]},
 			},
 			{
 				Name:    "post_revision",
 				Unique:  false,
 				Columns: []*schema.Column{PostsColumns[10]},
+			},
+		},
+	}
+	// PostAliasesColumns holds the columns for the "post_aliases" table.
+	PostAliasesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "slug", Type: field.TypeString, Nullable: true, Size: 2147483647},
+		{Name: "slug_key", Type: field.TypeString, Unique: true, Nullable: true, SchemaType: map[string]string{"mysql": "varchar(768)"}},
+		{Name: "external_id", Type: field.TypeString, Unique: true, Nullable: true},
+		{Name: "former_id", Type: field.TypeInt64, Default: 0},
+		{Name: "post_id", Type: field.TypeInt64},
+	}
+	// PostAliasesTable holds the schema information for the "post_aliases" table.
+	PostAliasesTable = &schema.Table{
+		Name:       "post_aliases",
+		Columns:    PostAliasesColumns,
+		PrimaryKey: []*schema.Column{PostAliasesColumns[0]},
+		ForeignKeys: []*schema.ForeignKey{
+			{
+				Symbol:     "post_aliases_posts_aliases",
+				Columns:    []*schema.Column{PostAliasesColumns[5]},
+				RefColumns: []*schema.Column{PostsColumns[0]},
+				OnDelete:   schema.Cascade,
+			},
+		},
+		Indexes: []*schema.Index{
+			{
+				Name:    "postalias_post_id",
+				Unique:  false,
+				Columns: []*schema.Column{PostAliasesColumns[5]},
+			},
+		},
+	}
+	// PostMergesColumns holds the columns for the "post_merges" table.
+	PostMergesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64},
+		{Name: "created_at", Type: field.TypeTime, SchemaType: map[string]string{"mysql": "datetime(6)"}},
+		{Name: "post_id", Type: field.TypeInt64},
+	}
+	// PostMergesTable holds the schema information for the "post_merges" table.
+	PostMergesTable = &schema.Table{
+		Name:       "post_merges",
+		Columns:    PostMergesColumns,
+		PrimaryKey: []*schema.Column{PostMergesColumns[0]},
+		ForeignKeys: []*schema.ForeignKey{
+			{
+				Symbol:     "post_merges_posts_merges",
+				Columns:    []*schema.Column{PostMergesColumns[2]},
+				RefColumns: []*schema.Column{PostsColumns[0]},
+				OnDelete:   schema.Cascade,
+			},
+		},
+		Indexes: []*schema.Index{
+			{
+				Name:    "postmerge_post_id",
+				Unique:  false,
+				Columns: []*schema.Column{PostMergesColumns[2]},
 			},
 		},
 	}
@@ -311,6 +383,23 @@ var (
 		Columns:    SiteColumns,
 		PrimaryKey: []*schema.Column{SiteColumns[0]},
 	}
+	// SiteDaysColumns holds the columns for the "site_days" table.
+	SiteDaysColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64},
+		{Name: "readers", Type: field.TypeInt64, Default: 0},
+		{Name: "duplicates", Type: field.TypeInt64, Default: 0},
+		{Name: "bots", Type: field.TypeInt64, Default: 0},
+		{Name: "capped", Type: field.TypeInt64, Default: 0},
+		{Name: "ignored", Type: field.TypeInt64, Default: 0},
+		{Name: "unknown", Type: field.TypeInt64, Default: 0},
+		{Name: "sketch", Type: field.TypeBytes, Nullable: true, Size: 1048576},
+	}
+	// SiteDaysTable holds the schema information for the "site_days" table.
+	SiteDaysTable = &schema.Table{
+		Name:       "site_days",
+		Columns:    SiteDaysColumns,
+		PrimaryKey: []*schema.Column{SiteDaysColumns[0]},
+	}
 	// TagsColumns holds the columns for the "tags" table.
 	TagsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt64, Increment: true},
@@ -442,17 +531,21 @@ var (
 	Tables = []*schema.Table{
 		PostCatalogTable,
 		CommentsTable,
+		CorrectedDaysTable,
 		DeletedPostsTable,
 		ImportedDaysTable,
 		ImportedTotalsTable,
 		ViewLedgerTable,
 		ParkedCallsTable,
 		PostsTable,
+		PostAliasesTable,
+		PostMergesTable,
 		PostTagsTable,
 		TenureProofsTable,
 		SalesTable,
 		SaleOrdersTable,
 		SiteTable,
+		SiteDaysTable,
 		TagsTable,
 		UsersTable,
 		ViewCountsTable,
@@ -474,6 +567,11 @@ func init() {
 		Table: "view_ledger",
 	}
 	PostsTable.ForeignKeys[0].RefTable = UsersTable
+	PostAliasesTable.ForeignKeys[0].RefTable = PostsTable
+	PostAliasesTable.Annotation = &entsql.Annotation{
+		Table: "post_aliases",
+	}
+	PostMergesTable.ForeignKeys[0].RefTable = PostsTable
 	PostTagsTable.ForeignKeys[0].RefTable = PostsTable
 	PostTagsTable.ForeignKeys[1].RefTable = TagsTable
 	TenureProofsTable.Annotation = &entsql.Annotation{

@@ -36,12 +36,22 @@ const (
 	FieldUpdatedAt = "updated_at"
 	// FieldRevision holds the string denoting the revision field in the database.
 	FieldRevision = "revision"
+	// FieldURL holds the string denoting the url field in the database.
+	FieldURL = "url"
+	// FieldExcerpt holds the string denoting the excerpt field in the database.
+	FieldExcerpt = "excerpt"
+	// FieldImageURL holds the string denoting the image_url field in the database.
+	FieldImageURL = "image_url"
 	// EdgeAuthor holds the string denoting the author edge name in mutations.
 	EdgeAuthor = "author"
 	// EdgeTaggings holds the string denoting the taggings edge name in mutations.
 	EdgeTaggings = "taggings"
 	// EdgeComments holds the string denoting the comments edge name in mutations.
 	EdgeComments = "comments"
+	// EdgeAliases holds the string denoting the aliases edge name in mutations.
+	EdgeAliases = "aliases"
+	// EdgeMerges holds the string denoting the merges edge name in mutations.
+	EdgeMerges = "merges"
 	// Table holds the table name of the post in the database.
 	Table = "posts"
 	// AuthorTable is the table that holds the author relation/edge.
@@ -65,6 +75,20 @@ const (
 	CommentsInverseTable = "comments"
 	// CommentsColumn is the table column denoting the comments relation/edge.
 	CommentsColumn = "post_id"
+	// AliasesTable is the table that holds the aliases relation/edge.
+	AliasesTable = "post_aliases"
+	// AliasesInverseTable is the table name for the PostAlias entity.
+	// It exists in this package in order to avoid circular dependency with the "postalias" package.
+	AliasesInverseTable = "post_aliases"
+	// AliasesColumn is the table column denoting the aliases relation/edge.
+	AliasesColumn = "post_id"
+	// MergesTable is the table that holds the merges relation/edge.
+	MergesTable = "post_merges"
+	// MergesInverseTable is the table name for the PostMerge entity.
+	// It exists in this package in order to avoid circular dependency with the "postmerge" package.
+	MergesInverseTable = "post_merges"
+	// MergesColumn is the table column denoting the merges relation/edge.
+	MergesColumn = "post_id"
 )
 
 // Columns holds all SQL columns for post fields.
@@ -81,6 +105,9 @@ var Columns = []string{
 	FieldPublishedAt,
 	FieldUpdatedAt,
 	FieldRevision,
+	FieldURL,
+	FieldExcerpt,
+	FieldImageURL,
 }
 
 // ValidColumn reports if the column name is valid (part of the table columns).
@@ -106,6 +133,7 @@ const (
 	StatusDRAFT     Status = "DRAFT"
 	StatusPUBLISHED Status = "PUBLISHED"
 	StatusSCHEDULED Status = "SCHEDULED"
+	StatusUNLISTED  Status = "UNLISTED"
 )
 
 func (s Status) String() string {
@@ -115,7 +143,7 @@ func (s Status) String() string {
 // StatusValidator is a validator for the "status" field enum values. It is called by the builders before save.
 func StatusValidator(s Status) error {
 	switch s {
-	case StatusDRAFT, StatusPUBLISHED, StatusSCHEDULED:
+	case StatusDRAFT, StatusPUBLISHED, StatusSCHEDULED, StatusUNLISTED:
 		return nil
 	default:
 		return fmt.Errorf("post: invalid enum value for status field: %q", s)
@@ -185,6 +213,21 @@ func ByRevision(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldRevision, opts...).ToFunc()
 }
 
+// ByURL orders the results by the url field.
+func ByURL(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldURL, opts...).ToFunc()
+}
+
+// ByExcerpt orders the results by the excerpt field.
+func ByExcerpt(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldExcerpt, opts...).ToFunc()
+}
+
+// ByImageURL orders the results by the image_url field.
+func ByImageURL(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldImageURL, opts...).ToFunc()
+}
+
 // ByAuthorField orders the results by author field.
 func ByAuthorField(field string, opts ...sql.OrderTermOption) OrderOption {
 	return func(s *sql.Selector) {
@@ -219,6 +262,34 @@ func ByComments(term sql.OrderTerm, terms ...sql.OrderTerm) OrderOption {
 		sqlgraph.OrderByNeighborTerms(s, newCommentsStep(), append([]sql.OrderTerm{term}, terms...)...)
 	}
 }
+
+// ByAliasesCount orders the results by aliases count.
+func ByAliasesCount(opts ...sql.OrderTermOption) OrderOption {
+	return func(s *sql.Selector) {
+		sqlgraph.OrderByNeighborsCount(s, newAliasesStep(), opts...)
+	}
+}
+
+// ByAliases orders the results by aliases terms.
+func ByAliases(term sql.OrderTerm, terms ...sql.OrderTerm) OrderOption {
+	return func(s *sql.Selector) {
+		sqlgraph.OrderByNeighborTerms(s, newAliasesStep(), append([]sql.OrderTerm{term}, terms...)...)
+	}
+}
+
+// ByMergesCount orders the results by merges count.
+func ByMergesCount(opts ...sql.OrderTermOption) OrderOption {
+	return func(s *sql.Selector) {
+		sqlgraph.OrderByNeighborsCount(s, newMergesStep(), opts...)
+	}
+}
+
+// ByMerges orders the results by merges terms.
+func ByMerges(term sql.OrderTerm, terms ...sql.OrderTerm) OrderOption {
+	return func(s *sql.Selector) {
+		sqlgraph.OrderByNeighborTerms(s, newMergesStep(), append([]sql.OrderTerm{term}, terms...)...)
+	}
+}
 func newAuthorStep() *sqlgraph.Step {
 	return sqlgraph.NewStep(
 		sqlgraph.From(Table, FieldID),
@@ -238,5 +309,19 @@ func newCommentsStep() *sqlgraph.Step {
 		sqlgraph.From(Table, FieldID),
 		sqlgraph.To(CommentsInverseTable, FieldID),
 		sqlgraph.Edge(sqlgraph.O2M, false, CommentsTable, CommentsColumn),
+	)
+}
+func newAliasesStep() *sqlgraph.Step {
+	return sqlgraph.NewStep(
+		sqlgraph.From(Table, FieldID),
+		sqlgraph.To(AliasesInverseTable, FieldID),
+		sqlgraph.Edge(sqlgraph.O2M, false, AliasesTable, AliasesColumn),
+	)
+}
+func newMergesStep() *sqlgraph.Step {
+	return sqlgraph.NewStep(
+		sqlgraph.From(Table, FieldID),
+		sqlgraph.To(MergesInverseTable, FieldID),
+		sqlgraph.Edge(sqlgraph.O2M, false, MergesTable, MergesColumn),
 	)
 }

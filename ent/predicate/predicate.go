@@ -12,6 +12,9 @@ type Catalog func(*sql.Selector)
 // Comment is the predicate function for comment builders.
 type Comment func(*sql.Selector)
 
+// CorrectedDay is the predicate function for correctedday builders.
+type CorrectedDay func(*sql.Selector)
+
 // DeletedPost is the predicate function for deletedpost builders.
 type DeletedPost func(*sql.Selector)
 
@@ -30,6 +33,12 @@ type ParkedCall func(*sql.Selector)
 // Post is the predicate function for post builders.
 type Post func(*sql.Selector)
 
+// PostAlias is the predicate function for postalias builders.
+type PostAlias func(*sql.Selector)
+
+// PostMerge is the predicate function for postmerge builders.
+type PostMerge func(*sql.Selector)
+
 // PostTag is the predicate function for posttag builders.
 type PostTag func(*sql.Selector)
 
@@ -44,6 +53,9 @@ type SaleOrder func(*sql.Selector)
 
 // Site is the predicate function for site builders.
 type Site func(*sql.Selector)
+
+// SiteDay is the predicate function for siteday builders.
+type SiteDay func(*sql.Selector)
 
 // Tag is the predicate function for tag builders.
 type Tag func(*sql.Selector)

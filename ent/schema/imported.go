@@ -25,3 +25,11 @@ func (ImportedTotal) Fields() []ent.Field {
 		field.Int64("dated").Comment("The sum of its imported days."),
 	}
 }
+
+// CorrectedDay is a post's day whose views the admin has set, and which imports therefore skip.
+type CorrectedDay struct{ ent.Schema }
+
+// Fields of the CorrectedDay.
+func (CorrectedDay) Fields() []ent.Field {
+	return []ent.Field{givenID("post_id << 20 | day."), field.Int64("removed").Comment("The views that corrections took away.")}
+}

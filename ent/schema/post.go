@@ -20,12 +20,15 @@ func (Post) Fields() []ent.Field {
 		field.String("slug_key").SchemaType(keyLength()).Unique().Comment("The slug's normal form."),
 		field.String("title"),
 		field.Text("body"),
-		field.Enum("status").Values("DRAFT", "PUBLISHED", "SCHEDULED"),
+		field.Enum("status").Values("DRAFT", "PUBLISHED", "SCHEDULED", "UNLISTED"),
 		field.Int64("author_id").Optional().Nillable(),
 		field.Time("created_at").SchemaType(datetime()),
 		field.Time("published_at").SchemaType(datetime()).Optional().Nillable(),
 		field.Time("updated_at").SchemaType(datetime()),
 		field.Int64("revision").Default(0).Comment("The catalog version of its last edit."),
+		field.Text("url").Optional().Nillable(),
+		field.Text("excerpt").Optional().Nillable(),
+		field.Text("image_url").Optional().Nillable(),
 	}
 }
 
@@ -35,6 +38,8 @@ func (Post) Edges() []ent.Edge {
 		edge.To("author", User.Type).Field("author_id").Unique(),
 		edge.To("taggings", PostTag.Type).Annotations(cascade()),
 		edge.To("comments", Comment.Type).Annotations(cascade()),
+		edge.To("aliases", PostAlias.Type).Annotations(cascade()),
+		edge.To("merges", PostMerge.Type).Annotations(cascade()),
 	}
 }
 

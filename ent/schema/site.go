@@ -31,3 +31,15 @@ func (Proof) Fields() []ent.Field { return []ent.Field{serialID(), field.String(
 
 // Annotations of the Proof.
 func (Proof) Annotations() []schema.Annotation { return table("tenure_proofs") }
+
+// SiteDay is a day's readers, and the views that it left out.
+type SiteDay struct{ ent.Schema }
+
+// Fields of the SiteDay.
+func (SiteDay) Fields() []ent.Field {
+	fields := []ent.Field{givenID("The day, counted from 1970-01-01.")}
+	for _, figure := range []string{"readers", "duplicates", "bots", "capped", "ignored", "unknown"} {
+		fields = append(fields, field.Int64(figure).Default(0))
+	}
+	return append(fields, field.Bytes("sketch").MaxLen(1<<20).Optional().Comment("A HyperLogLog of the readers, until late on the next day."))
+}

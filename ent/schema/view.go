@@ -19,6 +19,7 @@ func (Ledger) Fields() []ent.Field {
 		field.Int64("batch").Comment("The last batch stored in this epoch."),
 		field.String("token").Comment("That batch's random token."),
 		field.Int64("version").Comment("Rises when counts change by any way but a batch."),
+		field.Int64("total").Default(0).Comment("The sum of view_counts and view_pending."),
 	}
 }
 

@@ -28,7 +28,7 @@ func (t tables) entries(board ranking.Board) iter.Seq[ranking.Entry] {
 // Scores implements ranking.Boards.
 func (s *Store) Scores(_ context.Context, board ranking.Board, posts []int64) (scores ranking.Scores, err error) {
 	err = s.view(func(t tables) {
-		scores.Catalog = int64(t.catalog.Sequence())
+		scores.Catalog, scores.Site = int64(t.catalog.Sequence()), int64(t.scores.Sequence())
 		for _, post := range posts {
 			scores.Views = append(scores.Views, t.score(board, post))
 		}

@@ -32,6 +32,7 @@ func (s *Store) Apply(_ context.Context, call *ranking.Call) (ranking.Receipt, e
 			receipt.Counted = append(receipt.Counted, latest[8+i] == counted)
 			receipt.Totals[view.Post] = t.score(ranking.Totals(), view.Post)
 		}
+		receipt.Site = int64(t.scores.Sequence())
 		return nil
 	})
 	return receipt, err
@@ -82,6 +83,9 @@ func (t tables) raise(board ranking.Board, post, by int64) error {
 	err := errors.Join(t.ranks.Delete(pack(number, ^before, ^post)), t.scores.Delete(pack(post, number)))
 	if views := before + by; views > 0 {
 		err = errors.Join(err, t.ranks.Put(pack(number, ^views, ^post), nil), t.scores.Put(pack(post, number), pack(views)))
+	}
+	if board.Period == ranking.AllTime {
+		err = errors.Join(err, t.scores.SetSequence(t.scores.Sequence()+uint64(by)))
 	}
 	if day := pack(int64(board.Start)); board.Period == ranking.Daily {
 		err = errors.Join(err, t.days.Put(day, pack(unpack(t.days.Get(day), 0)+by)))

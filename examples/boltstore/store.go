@@ -23,7 +23,7 @@ var (
 
 // tables is the buckets, as one transaction sees them. Numbers are 8 bytes, big-endian, so keys sort as numbers do.
 type tables struct {
-	scores  *bolt.Bucket // post, board → views
+	scores  *bolt.Bucket // post, board → views; its sequence is the site's total
 	ranks   *bolt.Bucket // board, inverted views, inverted post → nothing; so a board reads from its top
 	days    *bolt.Bucket // day → the whole site's views
 	visits  *bolt.Bucket // visit → when it was last counted

@@ -28,6 +28,7 @@ type ResolverRoot interface {
 	PostConnection() PostConnectionResolver
 	Query() QueryResolver
 	Sale() SaleResolver
+	Site() SiteResolver
 	Subscription() SubscriptionResolver
 	ViewResult() ViewResultResolver
 }
@@ -200,12 +201,14 @@ type CommentEdge {
 }
 `, BuiltIn: false},
 	{Name: "../schema/post.graphql", Input: `extend type Query {
-  "Give exactly one of id, slug and externalId. Null where there is no such post, or it is not published and the caller is not the admin. Never counts a view."
+  "Give exactly one of id, slug and externalId. Null where there is no such post, or the caller may not see it. Never counts a view."
   post(id: ID, slug: String, externalId: String): Post
-  "Latest publishedAt first. first is 1 to 100, and tag is a name in any letter case. Drafts and scheduled posts are listed for the admin only."
+  "Latest publishedAt first. first is 1 to 100, and tag is a name in any letter case. Unlisted posts need the admin or stats token, and drafts and scheduled ones the admin token."
   posts(first: Int! = 20, after: String, tag: String, authorId: ID, status: PostStatus! = PUBLISHED): PostConnection!
   "For a page that lists posts it already knows: one answer per slug, in order, null where unknown. At most 100."
   postsBySlug(slugs: [String!]!): [Post]!
+  "The same by the ids of the site's own CMS."
+  postsByExternalId(externalIds: [String!]!): [Post]!
   "The tags of published posts, by name. The admin also sees those of the others."
   tags: [Tag!]!
   "An author of a published post, or of a comment on one. The admin sees any user."
@@ -221,6 +224,8 @@ extend type Mutation {
   upsertPosts(inputs: [CreatePostInput!]!): [Post!]!
   "Admin. Its counts and comments go with it; make it a draft to keep them. Returns the id."
   deletePost(id: ID!): ID!
+  "Admin. ` + "`" + `into` + "`" + ` takes every view, comment, sale and slug of ` + "`" + `from` + "`" + `, which is deleted. Its id and external id then lead to ` + "`" + `into` + "`" + ` in views and imports, and an upsert of that external id changes nothing. Safe to send again."
+  mergePosts(from: ID!, into: ID!): Post!
 }
 
 "Who may see a post."
@@ -231,6 +236,8 @@ enum PostStatus {
   PUBLISHED
   "Published with a publishedAt still to come: a draft until that instant. In an edit it needs a publishedAt."
   SCHEDULED
+  "Counted and part of the site's total, but on no board and in no public list. Without the admin or stats token, only its slug finds it."
+  UNLISTED
 }
 
 "A page whose views are counted."
@@ -241,6 +248,14 @@ type Post {
   externalId: String
   "As it was written."
   slug: String!
+  "Former slugs, which still lead here. Empty without the admin token."
+  aliases: [String!]!
+  "The page's address, http or https."
+  url: String
+  "Plain text, at most 1,000 characters."
+  excerpt: String
+  "Its picture's address, http or https."
+  imageUrl: String
   "Plain text: escape it in HTML."
   title: String!
   "As it was written; may be empty."
@@ -275,7 +290,7 @@ type Tag {
   name: String!
 }
 
-"A new post. Text is at most 255 characters, except the body."
+"A new post. Text is at most 255 characters, except where a field says otherwise."
 input CreatePostInput {
   "One line."
   title: String!
@@ -293,6 +308,12 @@ input CreatePostInput {
   authorSubject: String
   "At most 50 names. New ones are made."
   tags: [String!]
+  "The page's address, http or https."
+  url: String
+  "Plain text, at most 1,000 characters."
+  excerpt: String
+  "Its picture's address, http or https."
+  imageUrl: String
   "Not null. Left out, a new post is PUBLISHED, and upsertPosts keeps the one there is."
   status: PostStatus
 }
@@ -301,7 +322,7 @@ input CreatePostInput {
 input UpdatePostInput {
   "Cannot be null."
   title: String
-  "Cannot be null. The post keeps its counts."
+  "Cannot be null. The post keeps its counts, and its former slug as an alias."
   slug: String
   "Cannot be null."
   body: String
@@ -315,6 +336,14 @@ input UpdatePostInput {
   authorSubject: String
   "Replaces all tags."
   tags: [String!]
+  "Null clears it."
+  url: String
+  "Null clears it."
+  excerpt: String
+  "Null clears it."
+  imageUrl: String
+  "Replaces all aliases; at most 1,000. Another post's slug is a CONFLICT, and another post's alias is taken over."
+  aliases: [String!]
   "Cannot be null."
   status: PostStatus
 }
@@ -533,16 +562,42 @@ scalar Date
 
 "Reads. None of them counts a view. A Stat needs the admin or stats token, unless the setting ` + "`" + `public` + "`" + ` is ` + "`" + `all` + "`" + `."
 type Query {
-  "The site's calendar."
+  "The site's totals and its calendar."
   site: Site!
 }
 
-"What a client needs to name days as the server does."
+"The whole site."
 type Site {
   "The IANA time zone in which days, weeks, months and years are cut."
   timezone: String!
   "The current day in that zone."
   today: Date!
+  "Every view of every post that is not deleted. Live, like a post's viewCount."
+  viewCount: Int64!
+  "The sum of each day's readers."
+  readerCount: Int64!
+  "Stat. One entry per day, zeros included. At most 3,660 days."
+  days(from: Date!, to: Date!): [SiteDay!]!
+}
+
+"A day's views and readers, and the views that were left out."
+type SiteDay {
+  "The day."
+  date: Date!
+  "The views that were counted or imported."
+  views: Int64!
+  "Different readers anywhere on the site, within 2%."
+  readers: Int64!
+  "Views answered DUPLICATE."
+  duplicates: Int64!
+  "Views answered BOT."
+  bots: Int64!
+  "Views answered CAPPED."
+  capped: Int64!
+  "Views answered IGNORED."
+  ignored: Int64!
+  "Views answered UNKNOWN_POST."
+  unknown: Int64!
 }
 
 "Where a page stands in its list."
@@ -567,10 +622,12 @@ type Subscription {
 `, BuiltIn: false},
 	{Name: "../schema/view.graphql", Input: `"Changes. Each field is charged to the rate limit."
 type Mutation {
-  "Give exactly one of postId and slug. The reader is the token's subject, else ` + "`" + `visitor` + "`" + `, else address and user agent."
-  recordView(postId: ID, slug: String, visitor: String): ViewResult!
+  "Give exactly one of postId, slug and externalId. The reader is the token's subject, else ` + "`" + `visitor` + "`" + `, else address and user agent."
+  recordView(postId: ID, slug: String, externalId: String, visitor: String): ViewResult!
   "Server or admin token: for a server that renders pages itself. One result per view, in order. At most 1,000."
   recordViews(views: [ViewInput!]!): [ViewResult!]!
+  "Admin. That day's views become ` + "`" + `views` + "`" + `, whatever their source, and the count moves by the difference. Later views add to it, and imports skip the day. Trending is scaled by estimate."
+  setViews(postId: ID!, date: Date!, views: Int64!): Post!
 }
 
 extend type Post {
@@ -590,31 +647,35 @@ enum ViewStatus {
   BOT
   "This address has had its share of this post's views today. Nothing is stored."
   CAPPED
-  "No such published post. Nothing is stored."
+  "From an address in ` + "`" + `ignore-addresses` + "`" + `. Nothing is stored."
+  IGNORED
+  "No such published or unlisted post. Nothing is stored."
   UNKNOWN_POST
 }
 
-"viewCount and post are null for UNKNOWN_POST, and otherwise only with an error on that field."
+"viewCount and post are null where there is no such post."
 type ViewResult {
   "What became of the view."
   status: ViewStatus!
   "The post's count, with this view if it was COUNTED. Null, with no error, where the setting ` + "`" + `public` + "`" + ` hides counts."
   viewCount: Int64
-  "The post, so that a page reads and counts in one request."
+  "The post, so that a page reads and counts in one request. Null for an unlisted post that was not named by slug."
   post: Post
 }
 
-"A view that a server saw. Give exactly one of postId and slug."
+"A view that a server saw. Give exactly one of postId, slug and externalId."
 input ViewInput {
   "The post's id."
   postId: ID
   "The post's slug or path."
   slug: String
+  "The post's id in the site's own CMS."
+  externalId: String
   "Any text that tells this reader from others, up to 1,024 bytes. Only a keyed hash of it is kept."
   visitor: String!
   "The reader's User-Agent, to leave crawlers out."
   userAgent: String
-  "The reader's IP address, so that ` + "`" + `address-cap` + "`" + ` applies. It is not stored."
+  "The reader's IP address, so that ` + "`" + `address-cap` + "`" + ` and ` + "`" + `ignore-addresses` + "`" + ` apply. It is not stored."
   address: String
 }
 `, BuiltIn: false},
@@ -743,6 +804,14 @@ func (ec *executionContext) childFields_Post(ctx context.Context, field graphql.
 		return ec.fieldContext_Post_externalId(ctx, field)
 	case "slug":
 		return ec.fieldContext_Post_slug(ctx, field)
+	case "aliases":
+		return ec.fieldContext_Post_aliases(ctx, field)
+	case "url":
+		return ec.fieldContext_Post_url(ctx, field)
+	case "excerpt":
+		return ec.fieldContext_Post_excerpt(ctx, field)
+	case "imageUrl":
+		return ec.fieldContext_Post_imageUrl(ctx, field)
 	case "title":
 		return ec.fieldContext_Post_title(ctx, field)
 	case "body":
@@ -839,8 +908,36 @@ func (ec *executionContext) childFields_Site(ctx context.Context, field graphql.
 		return ec.fieldContext_Site_timezone(ctx, field)
 	case "today":
 		return ec.fieldContext_Site_today(ctx, field)
+	case "viewCount":
+		return ec.fieldContext_Site_viewCount(ctx, field)
+	case "readerCount":
+		return ec.fieldContext_Site_readerCount(ctx, field)
+	case "days":
+		return ec.fieldContext_Site_days(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Site", field.Name)
+}
+
+func (ec *executionContext) childFields_SiteDay(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "date":
+		return ec.fieldContext_SiteDay_date(ctx, field)
+	case "views":
+		return ec.fieldContext_SiteDay_views(ctx, field)
+	case "readers":
+		return ec.fieldContext_SiteDay_readers(ctx, field)
+	case "duplicates":
+		return ec.fieldContext_SiteDay_duplicates(ctx, field)
+	case "bots":
+		return ec.fieldContext_SiteDay_bots(ctx, field)
+	case "capped":
+		return ec.fieldContext_SiteDay_capped(ctx, field)
+	case "ignored":
+		return ec.fieldContext_SiteDay_ignored(ctx, field)
+	case "unknown":
+		return ec.fieldContext_SiteDay_unknown(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SiteDay", field.Name)
 }
 
 func (ec *executionContext) childFields_Tag(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

@@ -24,6 +24,7 @@ type QueryResolver interface {
 	Post(ctx context.Context, id *int64, slug *string, externalID *string) (*model.Post, error)
 	Posts(ctx context.Context, first int, after *string, tag *string, authorID *int64, status model.PostStatus) (*model.PostConnection, error)
 	PostsBySlug(ctx context.Context, slugs []string) ([]*model.Post, error)
+	PostsByExternalID(ctx context.Context, externalIds []string) ([]*model.Post, error)
 	Tags(ctx context.Context) ([]*post.Tag, error)
 	User(ctx context.Context, id int64) (*post.User, error)
 	Rankings(ctx context.Context, period model.Period, limit int, offset int, date *ranking.Day, tag *string) ([]*model.RankingEntry, error)
@@ -32,6 +33,11 @@ type QueryResolver interface {
 	SiteHistory(ctx context.Context, from ranking.Day, to ranking.Day) ([]*model.DayViews, error)
 	Sale(ctx context.Context, id int64) (*model.Sale, error)
 	Sales(ctx context.Context) ([]*model.Sale, error)
+}
+type SiteResolver interface {
+	ViewCount(ctx context.Context, obj *model.Site) (int64, error)
+
+	Days(ctx context.Context, obj *model.Site, from ranking.Day, to ranking.Day) ([]*model.SiteDay, error)
 }
 
 // endregion ************************** generated!.gotpl **************************
@@ -79,6 +85,20 @@ func (ec *executionContext) field_Query_post_args(ctx context.Context, rawArgs m
 		return nil, err
 	}
 	args["externalId"] = arg2
+	return args, nil
+}
+
+func (ec *executionContext) field_Query_postsByExternalId_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "externalIds",
+		func(ctx context.Context, v any) ([]string, error) {
+			return ec.unmarshalNString2ᚕstringᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["externalIds"] = arg0
 	return args, nil
 }
 
@@ -303,6 +323,28 @@ func (ec *executionContext) field_Query_user_args(ctx context.Context, rawArgs m
 		return nil, err
 	}
 	args["id"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Site_days_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "from",
+		func(ctx context.Context, v any) (ranking.Day, error) {
+			return ec.unmarshalNDate2githubᚗcomᚋviewrankᚋviewrankᚋrankingᚐDay(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["from"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "to",
+		func(ctx context.Context, v any) (ranking.Day, error) {
+			return ec.unmarshalNDate2githubᚗcomᚋviewrankᚋviewrankᚋrankingᚐDay(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["to"] = arg1
 	return args, nil
 }
 
@@ -560,6 +602,50 @@ func (ec *executionContext) fieldContext_Query_postsBySlug(ctx context.Context, 
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Query_postsBySlug_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_postsByExternalId(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return resolveField(
+		ctx, ec.OperationContext,
+
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_postsByExternalId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().PostsByExternalID(ctx, fc.Args["externalIds"].([]string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*model.Post) graphql.Marshaler {
+			return ec.marshalNPost2ᚕᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐPost(ctx, selections, v)
+		},
+		true,
+		true)
+
+}
+func (ec *executionContext) fieldContext_Query_postsByExternalId(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Post(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_postsByExternalId_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -1016,6 +1102,280 @@ func (ec *executionContext) fieldContext_Site_today(_ context.Context, field gra
 	return graphql.NewScalarFieldContext("Site", field, false, false, "Date")
 }
 
+func (ec *executionContext) _Site_viewCount(ctx context.Context, field graphql.CollectedField, obj *model.Site) (ret graphql.Marshaler) {
+	return resolveField(
+		ctx, ec.OperationContext,
+
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Site_viewCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Site().ViewCount(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNInt642int64(ctx, selections, v)
+		},
+		true,
+		true)
+
+}
+func (ec *executionContext) fieldContext_Site_viewCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Site", field, true, true, "Int64")
+}
+
+func (ec *executionContext) _Site_readerCount(ctx context.Context, field graphql.CollectedField, obj *model.Site) (ret graphql.Marshaler) {
+	return resolveField(
+		ctx, ec.OperationContext,
+
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Site_readerCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ReaderCount, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNInt642int64(ctx, selections, v)
+		},
+		true,
+		true)
+
+}
+func (ec *executionContext) fieldContext_Site_readerCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Site", field, false, false, "Int64")
+}
+
+func (ec *executionContext) _Site_days(ctx context.Context, field graphql.CollectedField, obj *model.Site) (ret graphql.Marshaler) {
+	return resolveField(
+		ctx, ec.OperationContext,
+
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Site_days(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Site().Days(ctx, obj, fc.Args["from"].(ranking.Day), fc.Args["to"].(ranking.Day))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*model.SiteDay) graphql.Marshaler {
+			return ec.marshalNSiteDay2ᚕᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐSiteDayᚄ(ctx, selections, v)
+		},
+		true,
+		true)
+
+}
+func (ec *executionContext) fieldContext_Site_days(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Site",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_SiteDay(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Site_days_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _SiteDay_date(ctx context.Context, field graphql.CollectedField, obj *model.SiteDay) (ret graphql.Marshaler) {
+	return resolveField(
+		ctx, ec.OperationContext,
+
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SiteDay_date(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Date, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v ranking.Day) graphql.Marshaler {
+			return ec.marshalNDate2githubᚗcomᚋviewrankᚋviewrankᚋrankingᚐDay(ctx, selections, v)
+		},
+		true,
+		true)
+
+}
+func (ec *executionContext) fieldContext_SiteDay_date(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SiteDay", field, false, false, "Date")
+}
+
+func (ec *executionContext) _SiteDay_views(ctx context.Context, field graphql.CollectedField, obj *model.SiteDay) (ret graphql.Marshaler) {
+	return resolveField(
+		ctx, ec.OperationContext,
+
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SiteDay_views(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Views, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNInt642int64(ctx, selections, v)
+		},
+		true,
+		true)
+
+}
+func (ec *executionContext) fieldContext_SiteDay_views(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SiteDay", field, false, false, "Int64")
+}
+
+func (ec *executionContext) _SiteDay_readers(ctx context.Context, field graphql.CollectedField, obj *model.SiteDay) (ret graphql.Marshaler) {
+	return resolveField(
+		ctx, ec.OperationContext,
+
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SiteDay_readers(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Readers, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNInt642int64(ctx, selections, v)
+		},
+		true,
+		true)
+
+}
+func (ec *executionContext) fieldContext_SiteDay_readers(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SiteDay", field, false, false, "Int64")
+}
+
+func (ec *executionContext) _SiteDay_duplicates(ctx context.Context, field graphql.CollectedField, obj *model.SiteDay) (ret graphql.Marshaler) {
+	return resolveField(
+		ctx, ec.OperationContext,
+
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SiteDay_duplicates(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Duplicates, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNInt642int64(ctx, selections, v)
+		},
+		true,
+		true)
+
+}
+func (ec *executionContext) fieldContext_SiteDay_duplicates(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SiteDay", field, false, false, "Int64")
+}
+
+func (ec *executionContext) _SiteDay_bots(ctx context.Context, field graphql.CollectedField, obj *model.SiteDay) (ret graphql.Marshaler) {
+	return resolveField(
+		ctx, ec.OperationContext,
+
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SiteDay_bots(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Bots, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNInt642int64(ctx, selections, v)
+		},
+		true,
+		true)
+
+}
+func (ec *executionContext) fieldContext_SiteDay_bots(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SiteDay", field, false, false, "Int64")
+}
+
+func (ec *executionContext) _SiteDay_capped(ctx context.Context, field graphql.CollectedField, obj *model.SiteDay) (ret graphql.Marshaler) {
+	return resolveField(
+		ctx, ec.OperationContext,
+
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SiteDay_capped(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Capped, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNInt642int64(ctx, selections, v)
+		},
+		true,
+		true)
+
+}
+func (ec *executionContext) fieldContext_SiteDay_capped(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SiteDay", field, false, false, "Int64")
+}
+
+func (ec *executionContext) _SiteDay_ignored(ctx context.Context, field graphql.CollectedField, obj *model.SiteDay) (ret graphql.Marshaler) {
+	return resolveField(
+		ctx, ec.OperationContext,
+
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SiteDay_ignored(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Ignored, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNInt642int64(ctx, selections, v)
+		},
+		true,
+		true)
+
+}
+func (ec *executionContext) fieldContext_SiteDay_ignored(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SiteDay", field, false, false, "Int64")
+}
+
+func (ec *executionContext) _SiteDay_unknown(ctx context.Context, field graphql.CollectedField, obj *model.SiteDay) (ret graphql.Marshaler) {
+	return resolveField(
+		ctx, ec.OperationContext,
+
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SiteDay_unknown(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Unknown, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNInt642int64(ctx, selections, v)
+		},
+		true,
+		true)
+
+}
+func (ec *executionContext) fieldContext_SiteDay_unknown(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SiteDay", field, false, false, "Int64")
+}
+
 // endregion **************************** field.gotpl *****************************
 
 // region    **************************** input.gotpl *****************************
@@ -1119,6 +1479,12 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_postsBySlug(ctx, field)
 				})
+		case "postsByExternalId":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_postsByExternalId(ctx, field)
+				})
 		case "tags":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
 				true, true,
@@ -1212,10 +1578,97 @@ func (ec *executionContext) _Site(ctx context.Context, sel ast.SelectionSet, obj
 		case "timezone":
 			out.Values[i] = ec._Site_timezone(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "today":
 			out.Values[i] = ec._Site_today(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "viewCount":
+			out.ResolveInOrder(ctx, i,
+				true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Site_viewCount(ctx, field, obj)
+				})
+
+		case "readerCount":
+			out.Values[i] = ec._Site_readerCount(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "days":
+			out.ResolveInOrder(ctx, i,
+				true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Site_days(ctx, field, obj)
+				})
+
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var siteDayImplementors = []string{"SiteDay"}
+
+func (ec *executionContext) _SiteDay(ctx context.Context, sel ast.SelectionSet, obj *model.SiteDay) graphql.Marshaler {
+	fields := CollectFields(ec.OperationContext, sel, siteDayImplementors)
+
+	out := newObject(fields)
+	deferred := graphql.DeferredGroup{}
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("SiteDay")
+		case "date":
+			out.Values[i] = ec._SiteDay_date(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "views":
+			out.Values[i] = ec._SiteDay_views(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "readers":
+			out.Values[i] = ec._SiteDay_readers(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "duplicates":
+			out.Values[i] = ec._SiteDay_duplicates(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "bots":
+			out.Values[i] = ec._SiteDay_bots(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "capped":
+			out.Values[i] = ec._SiteDay_capped(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "ignored":
+			out.Values[i] = ec._SiteDay_ignored(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "unknown":
+			out.Values[i] = ec._SiteDay_unknown(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -1255,13 +1708,13 @@ func (ec *executionContext) marshalNDate2githubᚗcomᚋviewrankᚋviewrankᚋra
 }
 
 func (ec *executionContext) unmarshalNInt642int64(ctx context.Context, v any) (int64, error) {
-	res, err := graphql.UnmarshalInt64(v)
+	res, err := model.UnmarshalInt64(v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) marshalNInt642int64(ctx context.Context, sel ast.SelectionSet, v int64) graphql.Marshaler {
 	_ = sel
-	res := graphql.MarshalInt64(v)
+	res := model.MarshalInt64(v)
 	if res == graphql.Null {
 		graphql.AddInvalidNullFromMarshaler(ctx, "Int64!")
 	}
@@ -1282,6 +1735,30 @@ func (ec *executionContext) marshalNSite2ᚖgithubᚗcomᚋviewrankᚋviewrank�
 		return graphql.Null
 	}
 	return ec._Site(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNSiteDay2ᚕᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐSiteDayᚄ(ctx context.Context, sel ast.SelectionSet, v []*model.SiteDay) graphql.Marshaler {
+	ret := marshalInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNSiteDay2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐSiteDay(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNSiteDay2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐSiteDay(ctx context.Context, sel ast.SelectionSet, v *model.SiteDay) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "SiteDay!")
+		return graphql.Null
+	}
+	return ec._SiteDay(ctx, sel, v)
 }
 
 func (ec *executionContext) unmarshalNTime2timeᚐTime(ctx context.Context, v any) (time.Time, error) {
@@ -1320,7 +1797,7 @@ func (ec *executionContext) unmarshalOInt642ᚖint64(ctx context.Context, v any)
 	if v == nil {
 		return nil, nil
 	}
-	res, err := graphql.UnmarshalInt64(v)
+	res, err := model.UnmarshalInt64(v)
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
@@ -1330,7 +1807,7 @@ func (ec *executionContext) marshalOInt642ᚖint64(ctx context.Context, sel ast.
 	}
 	_ = sel
 	_ = ctx
-	res := graphql.MarshalInt64(*v)
+	res := model.MarshalInt64(*v)
 	return res
 }
 

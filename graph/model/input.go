@@ -17,8 +17,11 @@ func (in *CreatePostInput) Edit() post.Input {
 		PublishedAt:   unlessNull(in.PublishedAt),
 		Author:        optional(in.Author),
 		AuthorSubject: optional(in.AuthorSubject),
-		Tags:          tags(in.Tags),
+		Tags:          list(in.Tags),
 		Status:        status(in.Status),
+		URL:           optional(in.URL),
+		Excerpt:       optional(in.Excerpt),
+		ImageURL:      optional(in.ImageURL),
 	}
 }
 
@@ -32,8 +35,12 @@ func (in *UpdatePostInput) Edit() post.Input {
 		PublishedAt:   optional(in.PublishedAt),
 		Author:        optional(in.Author),
 		AuthorSubject: optional(in.AuthorSubject),
-		Tags:          tags(in.Tags),
+		Tags:          list(in.Tags),
 		Status:        status(in.Status),
+		URL:           optional(in.URL),
+		Excerpt:       optional(in.Excerpt),
+		ImageURL:      optional(in.ImageURL),
+		Aliases:       list(in.Aliases),
 	}
 }
 
@@ -52,7 +59,7 @@ func status(field graphql.Omittable[*PostStatus]) post.Optional[post.Status] {
 	return post.Some(post.StatusNamed(field.Value().String()))
 }
 
-func tags(field graphql.Omittable[[]string]) post.Optional[[]string] {
+func list(field graphql.Omittable[[]string]) post.Optional[[]string] {
 	if !field.IsSet() {
 		return post.Optional[[]string]{}
 	}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/viewrank/viewrank/internal/comment"
-	"github.com/viewrank/viewrank/ranking"
 )
 
 // A comment in a list.
@@ -21,7 +20,7 @@ type CommentEdge struct {
 	Node *comment.Comment `json:"node"`
 }
 
-// A new post. Text is at most 255 characters, except the body.
+// A new post. Text is at most 255 characters, except where a field says otherwise.
 type CreatePostInput struct {
 	// One line.
 	Title string `json:"title"`
@@ -39,16 +38,14 @@ type CreatePostInput struct {
 	AuthorSubject graphql.Omittable[*string] `json:"authorSubject,omitempty"`
 	// At most 50 names. New ones are made.
 	Tags graphql.Omittable[[]string] `json:"tags,omitempty"`
+	// The page's address, http or https.
+	URL graphql.Omittable[*string] `json:"url,omitempty"`
+	// Plain text, at most 1,000 characters.
+	Excerpt graphql.Omittable[*string] `json:"excerpt,omitempty"`
+	// Its picture's address, http or https.
+	ImageURL graphql.Omittable[*string] `json:"imageUrl,omitempty"`
 	// Not null. Left out, a new post is PUBLISHED, and upsertPosts keeps the one there is.
 	Status graphql.Omittable[*PostStatus] `json:"status,omitempty"`
-}
-
-// One point of a history.
-type DayViews struct {
-	// The day.
-	Date ranking.Day `json:"date"`
-	// Its views.
-	Views int64 `json:"views"`
 }
 
 // An order in a list.
@@ -89,14 +86,6 @@ type RankingEntry struct {
 	Post *Post `json:"post"`
 }
 
-// What a client needs to name days as the server does.
-type Site struct {
-	// The IANA time zone in which days, weeks, months and years are cut.
-	Timezone string `json:"timezone"`
-	// The current day in that zone.
-	Today ranking.Day `json:"today"`
-}
-
 // A post that is being read now.
 type TrendingEntry struct {
 	// From 1, with no gaps.
@@ -111,7 +100,7 @@ type TrendingEntry struct {
 type UpdatePostInput struct {
 	// Cannot be null.
 	Title graphql.Omittable[*string] `json:"title,omitempty"`
-	// Cannot be null. The post keeps its counts.
+	// Cannot be null. The post keeps its counts, and its former slug as an alias.
 	Slug graphql.Omittable[*string] `json:"slug,omitempty"`
 	// Cannot be null.
 	Body graphql.Omittable[*string] `json:"body,omitempty"`
@@ -125,6 +114,14 @@ type UpdatePostInput struct {
 	AuthorSubject graphql.Omittable[*string] `json:"authorSubject,omitempty"`
 	// Replaces all tags.
 	Tags graphql.Omittable[[]string] `json:"tags,omitempty"`
+	// Null clears it.
+	URL graphql.Omittable[*string] `json:"url,omitempty"`
+	// Null clears it.
+	Excerpt graphql.Omittable[*string] `json:"excerpt,omitempty"`
+	// Null clears it.
+	ImageURL graphql.Omittable[*string] `json:"imageUrl,omitempty"`
+	// Replaces all aliases; at most 1,000. Another post's slug is a CONFLICT, and another post's alias is taken over.
+	Aliases graphql.Omittable[[]string] `json:"aliases,omitempty"`
 	// Cannot be null.
 	Status graphql.Omittable[*PostStatus] `json:"status,omitempty"`
 }
@@ -298,17 +295,20 @@ const (
 	PostStatusPublished PostStatus = "PUBLISHED"
 	// Published with a publishedAt still to come: a draft until that instant. In an edit it needs a publishedAt.
 	PostStatusScheduled PostStatus = "SCHEDULED"
+	// Counted and part of the site's total, but on no board and in no public list. Without the admin or stats token, only its slug finds it.
+	PostStatusUnlisted PostStatus = "UNLISTED"
 )
 
 var AllPostStatus = []PostStatus{
 	PostStatusDraft,
 	PostStatusPublished,
 	PostStatusScheduled,
+	PostStatusUnlisted,
 }
 
 func (e PostStatus) IsValid() bool {
 	switch e {
-	case PostStatusDraft, PostStatusPublished, PostStatusScheduled:
+	case PostStatusDraft, PostStatusPublished, PostStatusScheduled, PostStatusUnlisted:
 		return true
 	}
 	return false

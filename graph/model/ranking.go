@@ -52,6 +52,12 @@ func postsOf(entries []board.Entry) []*Post {
 	return Posts(counted)
 }
 
+// DayViews is one point of a history.
+type DayViews struct {
+	Date  ranking.Day
+	Views int64
+}
+
 // History gives dates to the views of consecutive days.
 func History(from ranking.Day, views []int64) []*DayViews {
 	points := make([]*DayViews, len(views))

@@ -37,6 +37,18 @@ func UnmarshalInt(value any) (int, error) {
 	return int(n), nil
 }
 
+// MarshalInt64 writes an Int64.
+func MarshalInt64(n int64) graphql.Marshaler { return graphql.MarshalInt64(n) }
+
+// UnmarshalInt64 reads an Int64.
+func UnmarshalInt64(value any) (int64, error) {
+	n, ok := wholeNumber(value)
+	if !ok {
+		return 0, errors.New("must be a whole number")
+	}
+	return n, nil
+}
+
 func wholeNumber(value any) (int64, bool) {
 	var text string
 	switch v := value.(type) {

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/viewrank/viewrank/internal/access/clientip"
+	"github.com/viewrank/viewrank/internal/post"
 	"github.com/viewrank/viewrank/internal/problem"
 	"github.com/viewrank/viewrank/internal/view"
 	"github.com/viewrank/viewrank/server/config"
@@ -11,16 +12,17 @@ import (
 
 // ViewInput is one view of recordViews.
 type ViewInput struct {
-	PostID    *int64
-	Slug      *string
-	Visitor   string
-	UserAgent *string
-	Address   *string
+	PostID     *int64
+	Slug       *string
+	ExternalID *string
+	Visitor    string
+	UserAgent  *string
+	Address    *string
 }
 
 // Request returns the input as the service takes it.
 func (in *ViewInput) Request() (view.Request, error) {
-	request := view.Request{PostID: in.PostID, Slug: in.Slug, Visitor: in.Visitor}
+	request := view.Request{Name: post.Name{ID: in.PostID, Slug: in.Slug, ExternalID: in.ExternalID}, Visitor: in.Visitor}
 	if in.UserAgent != nil {
 		request.UserAgent = *in.UserAgent
 	}

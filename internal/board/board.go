@@ -103,6 +103,9 @@ func (s *Service) SiteHistory(ctx context.Context, span ranking.Span) ([]int64, 
 	return histories[0], nil
 }
 
+// Forget makes this server's next answers show a merge or a correction.
+func (s *Service) Forget() { s.cache.Forget() }
+
 func (s *Service) ask(period ranking.Period, day *ranking.Day, filter ranking.Filter) ranking.Question {
 	if day == nil {
 		return s.counter.Ask(period, s.counter.Today(), filter)

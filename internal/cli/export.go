@@ -22,7 +22,7 @@ func (c exportCommand) Run(ctx context.Context, in *invocation) error {
 	if err != nil {
 		return err
 	}
-	if err := s.Counter.Flush(ctx); err != nil {
+	if err := errors.Join(s.Posts.Purge(ctx), s.Counter.Flush(ctx)); err != nil {
 		s.Log.Warn("the export lacks any views that still wait in Redis", "error", err)
 	}
 	return errors.Join(c.write(ctx, in, s.DB), s.Close())

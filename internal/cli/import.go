@@ -57,6 +57,11 @@ func (c importCommand) Run(ctx context.Context, in *invocation) error {
 		if err != nil {
 			return err
 		}
+		if !c.DryRun {
+			if err := s.Posts.Purge(ctx); err != nil {
+				s.Log.Warn("a merge or a deletion is not finished", "error", err)
+			}
+		}
 		line := in.newProgress()
 		options.Progress = func(step string, done, total int64) {
 			if total < done { // a pipe has no size

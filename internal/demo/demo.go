@@ -67,9 +67,7 @@ func (s *Site) Seed(ctx context.Context) error {
 func (s *Site) findAudiences(ctx context.Context, samples []sample) (audiences []audience, err error) {
 	ids := make([]int64, len(samples))
 	for i, p := range samples {
-		if ids[i], err = s.Posts.ByExternalID(ctx, p.externalID); err != nil {
-			return nil, err
-		}
+		ids[i] = s.Posts.Catalog().ByExternalID(p.externalID).ID
 	}
 	posts, err := s.Posts.Load(ctx, ids, post.Want{})
 	for i, p := range posts {
@@ -120,7 +118,7 @@ func (s *Site) Trickle(ctx context.Context, views *view.Service) error {
 	for _, a := range s.audiences {
 		// Adding a random fraction rounds up as often as the remainder asks.
 		for range int(a.until(now.Add(TrickleEvery)) - a.until(now) + rand.Float64()) {
-			requests = append(requests, view.Request{PostID: &a.post, Visitor: strconv.FormatUint(rand.Uint64(), 36)})
+			requests = append(requests, view.Request{Name: post.Name{ID: &a.post}, Visitor: strconv.FormatUint(rand.Uint64(), 36)})
 		}
 	}
 	_, err := views.RecordAll(ctx, requests)

@@ -98,7 +98,7 @@ func TestCommandsSeeTheDemoAndNeverTheUsersStores(t *testing.T) {
 	require.NoError(t, err)
 	defer stores.Close()
 
-	assert.NotZero(t, stores.Posts.Catalog().BySlug("sqlite-is-probably-enough"))
+	assert.NotZero(t, stores.Posts.Catalog().BySlug("sqlite-is-probably-enough").ID)
 	differences, err := stores.Counter.Audit(t.Context())
 	require.NoError(t, err)
 	assert.Empty(t, differences)

@@ -2,7 +2,6 @@ package post
 
 import (
 	"context"
-	"hash/maphash"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -24,6 +23,7 @@ const RescanInterval = 40 * time.Second
 type Catalog struct {
 	db    *database.DB
 	clock clockwork.Clock
+	root  string // the slug key of the site's home page
 	syncs *batch.Group[struct{}, struct{}]
 
 	updating sync.Mutex // held from reading changes to applying them
@@ -32,13 +32,13 @@ type Catalog struct {
 	due      atomic.Int64 // the index's, which every request reads
 }
 
-// OpenCatalog reads the catalog.
-func OpenCatalog(ctx context.Context, db *database.DB, clock clockwork.Clock) (*Catalog, error) {
+// OpenCatalog reads the catalog of a site whose home page has the path root.
+func OpenCatalog(ctx context.Context, db *database.DB, clock clockwork.Clock, root string) (*Catalog, error) {
 	x, err := readIndex(ctx, db)
 	if err != nil {
 		return nil, err
 	}
-	c := &Catalog{db: db, clock: clock, index: x}
+	c := &Catalog{db: db, clock: clock, root: SlugKey(root), index: x}
 	c.due.Store(x.due)
 	c.syncs = batch.New(1, func(ctx context.Context, _ []struct{}) (struct{}, error) {
 		ctx, cancel := context.WithTimeout(ctx, time.Minute)
@@ -125,18 +125,16 @@ func (c *Catalog) Listing() int64 {
 	return c.index.listing
 }
 
-// BySlug returns the id of the post with this slug, draft or not, or 0.
-func (c *Catalog) BySlug(slug string) int64 {
-	key := SlugKey(slug)
-	c.mu.RLock()
-	defer c.mu.RUnlock()
-	return c.index.bySlug[maphash.String(c.index.seed, key)]
-}
-
 // Published reports whether the post exists and is public.
 func (c *Catalog) Published(id int64) bool {
 	e, _ := c.entry(id)
 	return e.status == Published
+}
+
+// Counted reports whether the post exists and takes views.
+func (c *Catalog) Counted(id int64) bool {
+	e, _ := c.entry(id)
+	return !e.status.private()
 }
 
 // hasDue reports whether the time of a scheduled post has come.
@@ -152,13 +150,7 @@ func (c *Catalog) entry(id int64) (entry, bool) {
 	return e, ok
 }
 
-func (c *Catalog) mayHaveExternalID(externalID string) bool {
-	c.mu.RLock()
-	defer c.mu.RUnlock()
-	return c.index.externals.TestString(externalID)
-}
-
-// Hidden returns the drafts, the scheduled posts and those deleted lately. The slice is shared.
+// Hidden returns the posts that are not published, and those deleted lately. The slice is shared.
 func (c *Catalog) Hidden() []int64 {
 	c.mu.RLock()
 	defer c.mu.RUnlock()

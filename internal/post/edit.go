@@ -2,16 +2,11 @@ package post
 
 import (
 	"context"
-	"time"
 
 	"github.com/viewrank/viewrank/ent"
-	"github.com/viewrank/viewrank/ent/deletedpost"
 	entpost "github.com/viewrank/viewrank/ent/post"
 	"github.com/viewrank/viewrank/internal/problem"
 )
-
-// tombstoneLife outlasts any view of a deleted post that is still on its way to a board.
-const tombstoneLife = 24 * time.Hour
 
 // Create stores a new post, and returns it.
 func (s *Service) Create(ctx context.Context, input Input) (*Post, error) {
@@ -99,43 +94,6 @@ func inInput(err error, i, of int) error {
 
 // NotFound is the error for a post that is missing, or hidden from the caller.
 func NotFound(id int64) error { return problem.New(problem.NotFound, "there is no post %d", id) }
-
-// Delete removes a post with its comments and its views.
-func (s *Service) Delete(ctx context.Context, id int64) error {
-	err := s.edit(ctx, func(r *revision) error {
-		if err := r.tx.Post.DeleteOneID(id).Exec(ctx); ent.IsNotFound(err) {
-			return NotFound(id)
-		} else if err != nil {
-			return err
-		}
-		r.listing = true
-		return r.bury(ctx, []int64{id})
-	})
-	if err != nil {
-		return err
-	}
-	if err := s.Purge(ctx); err != nil {
-		s.log.Warn("a deleted post's views will be removed later", "error", err)
-	}
-	return nil
-}
-
-// Purge removes the views of deleted posts: soon after the deletion, and once
-// more when the deletion is forgotten. Run it every flush interval.
-func (s *Service) Purge(ctx context.Context) error {
-	expired := deletedpost.DeletedAtLT(s.catalog.clock.Now().UTC().Add(-tombstoneLife))
-	ids, err := s.db.Read.DeletedPost.Query().Where(deletedpost.Or(deletedpost.Purged(false), expired)).Limit(idsPerStatement).IDs(ctx)
-	if err != nil || len(ids) == 0 {
-		return err
-	}
-	if err := s.counter.Remove(ctx, ids); err != nil {
-		return err
-	}
-	if _, err := s.db.Write.DeletedPost.Delete().Where(deletedpost.IDIn(ids...), expired).Exec(ctx); err != nil {
-		return err
-	}
-	return s.db.Write.DeletedPost.Update().Where(deletedpost.IDIn(ids...)).SetPurged(true).Exec(ctx)
-}
 
 // Touch makes posts that were changed straight in SQL show at once, on every server.
 func (s *Service) Touch(ctx context.Context, ids []int64) error {

@@ -1,6 +1,8 @@
 package post
 
 import (
+	"cmp"
+	"net/url"
 	"strings"
 	"time"
 	"unicode"
@@ -11,10 +13,13 @@ import (
 
 // Limits on what is stored.
 const (
-	MaxText   = 255     // characters of a title, slug, tag, name or external id
-	MaxBody   = 1 << 20 // bytes
-	MaxTags   = 50      // on one post
-	MaxUpsert = 1000    // posts in one call
+	MaxText    = 255     // characters of a title, slug, tag, name or external id
+	MaxBody    = 1 << 20 // bytes
+	MaxTags    = 50      // on one post
+	MaxAliases = 1000    // given in one edit
+	MaxExcerpt = 1000    // characters
+	MaxURL     = 4096    // bytes
+	MaxUpsert  = 1000    // posts in one call
 
 	maxKey = 768 // characters of a slug or tag once folded
 )
@@ -37,15 +42,19 @@ func (o Optional[T]) or(current *T) *T {
 
 // Input is an edit of a post. A field that is left out keeps its value.
 type Input struct {
-	Title         Optional[string]
-	Slug          Optional[string]
-	Body          Optional[string]
-	ExternalID    Optional[string]
-	PublishedAt   Optional[time.Time]
-	Author        Optional[string]
-	AuthorSubject Optional[string]
-	Tags          Optional[[]string]
-	Status        Optional[Status]
+	Title                  Optional[string]
+	Slug                   Optional[string]
+	Body                   Optional[string]
+	ExternalID             Optional[string]
+	PublishedAt            Optional[time.Time]
+	Author                 Optional[string]
+	AuthorSubject          Optional[string]
+	Tags                   Optional[[]string]
+	Status                 Optional[Status]
+	URL, Excerpt, ImageURL Optional[string]
+	Aliases                Optional[[]string]
+	// FormerExternalIDs are added to those that lead to the post. An export has them from merges.
+	FormerExternalIDs []string
 	// WasPublic is for a post that another site shows: Published then holds whatever PublishedAt is.
 	WasPublic bool
 }
@@ -89,7 +98,63 @@ func (in *Input) Clean() error {
 			return problem.Invalid("publishedAt", "must be in the years 1000 to 9999")
 		}
 	}
-	return in.cleanTags()
+	return cmp.Or(in.cleanTags(), in.cleanExcerpt(), cleanURL("url", &in.URL), cleanURL("imageUrl", &in.ImageURL), in.checkAliases())
+}
+
+// trim makes a field null if it holds only spaces.
+func trim(field *Optional[string]) (text string) {
+	if field.Value == nil {
+		return ""
+	}
+	if text = strings.TrimSpace(*field.Value); text == "" {
+		field.Value = nil
+	} else {
+		field.Value = &text
+	}
+	return text
+}
+
+func (in *Input) cleanExcerpt() error {
+	text := trim(&in.Excerpt)
+	if utf8.RuneCountInString(text) > MaxExcerpt {
+		return problem.Invalid("excerpt", "must be at most %d characters", MaxExcerpt)
+	}
+	if !utf8.ValidString(text) || strings.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) }) {
+		return problem.Invalid("excerpt", "must be UTF-8 text with no control characters")
+	}
+	return nil
+}
+
+func cleanURL(name string, field *Optional[string]) error {
+	if text := trim(field); text != "" {
+		return CheckURL(name, text)
+	}
+	return nil
+}
+
+// CheckURL refuses all but whole http and https URLs, since pages make links of them.
+func CheckURL(field, text string) error {
+	if len(text) > MaxURL {
+		return problem.Invalid(field, "must be at most %d bytes", MaxURL)
+	}
+	if u, err := url.Parse(text); err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || !utf8.ValidString(text) {
+		return problem.Invalid(field, "must be a whole http or https URL, such as https://example.com/a")
+	}
+	return nil
+}
+
+func (in *Input) checkAliases() (err error) {
+	aliases := *in.Aliases.orZero()
+	if len(aliases) > MaxAliases {
+		return problem.Invalid("aliases", "must be at most %d", MaxAliases)
+	}
+	for _, alias := range aliases {
+		err = cmp.Or(err, checkSlug("aliases", alias))
+	}
+	for _, externalID := range in.FormerExternalIDs {
+		err = cmp.Or(err, CheckLine("externalId", externalID))
+	}
+	return err
 }
 
 func (in *Input) cleanTags() error {

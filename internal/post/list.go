@@ -59,7 +59,7 @@ func (s *Service) List(ctx context.Context, filter Filter, first int, after *str
 		}
 	}
 	var listed []Listed
-	posts, err := s.Read(ctx, Want{Drafts: filter.Status != Published}, func() ([]int64, error) {
+	posts, err := s.Read(ctx, Want{Drafts: filter.Status.private(), Unlisted: filter.Status == Unlisted}, func() ([]int64, error) {
 		key, possible, err := s.listKey(ctx, filter)
 		if listed = nil; !possible {
 			return nil, err

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/viewrank/viewrank/ent"
-	entpost "github.com/viewrank/viewrank/ent/post"
 	"github.com/viewrank/viewrank/internal/storage/database"
 )
 
@@ -24,7 +23,7 @@ const firstBody = "CASE WHEN EXISTS (SELECT 1 FROM post_tags e WHERE e.post_id =
 // These statements read posts, authors and tags at once, so that they belong to the same edit.
 const (
 	postColumns = `SELECT p.id, p.external_id, p.slug, p.title, p.status, p.created_at, p.published_at, p.updated_at,
-		COALESCE(u.id, 0), COALESCE(u.name, ''), `
+		p.url, p.excerpt, p.image_url, COALESCE(u.id, 0), COALESCE(u.name, ''), `
 	fromPosts     = " FROM posts p LEFT JOIN users u ON u.id = p.author_id"
 	untaggedPosts = postColumns + "0, 0, '', p.body" + fromPosts
 )
@@ -81,7 +80,7 @@ func loadPosts(ctx context.Context, client *ent.Client, query string, ids []int6
 			taggings = append(taggings, t)
 		}
 	}, &p.ID, &p.ExternalID, &p.Slug, &p.Title, &status, &p.CreatedAt, &p.PublishedAt, &p.UpdatedAt,
-		&author.ID, &author.Name, &t.id, &t.ID, &t.Name, &body)
+		&p.URL, &p.Excerpt, &p.ImageURL, &author.ID, &author.Name, &t.id, &t.ID, &t.Name, &body)
 
 	// SQL would sort through a temporary table.
 	slices.SortFunc(taggings, func(a, b tagging) int { return cmp.Compare(a.id, b.id) })
@@ -89,21 +88,4 @@ func loadPosts(ctx context.Context, client *ent.Client, query string, ids []int6
 		t.of.Tags = append(t.of.Tags, new(t.Tag)) // a pointer into taggings would keep all these posts in memory
 	}
 	return byID, err
-}
-
-func (s *Service) loadExternalIDs(ctx context.Context, keys []externalKey) (map[externalKey]int64, error) {
-	wanted := make([]string, len(keys))
-	for i, key := range keys {
-		wanted[i] = key.externalID
-	}
-	rows, err := s.db.Read.Post.Query().Where(entpost.ExternalIDIn(wanted...)).Select(entpost.FieldExternalID).All(ctx)
-	found := make(map[string]int64, len(rows))
-	for _, row := range rows {
-		found[*row.ExternalID] = row.ID
-	}
-	ids := make(map[externalKey]int64, len(keys))
-	for _, key := range keys {
-		ids[key] = found[key.externalID]
-	}
-	return ids, err
 }

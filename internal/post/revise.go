@@ -51,10 +51,10 @@ func (c *Catalog) Touch(ctx context.Context, ids []int64) error {
 			if err != nil {
 				return err
 			}
-			if err := r.tx.Post.Update().Where(entpost.IDIn(existing...)).SetRevision(r.version).Exec(ctx); err != nil {
+			if err := r.stamp(ctx, existing...); err != nil {
 				return err
 			}
-			if _, err := r.tx.DeletedPost.Delete().Where(deletedpost.IDIn(chunk...)).Exec(ctx); err != nil {
+			if _, err := r.tx.DeletedPost.Delete().Where(deletedpost.IDIn(existing...)).Exec(ctx); err != nil {
 				return err
 			}
 			gone := slices.DeleteFunc(slices.Clone(chunk), func(id int64) bool { return slices.Contains(existing, id) })
@@ -81,9 +81,22 @@ func (r *revision) restate(ctx context.Context, ids []int64, status Status, stil
 	return nil
 }
 
+// stamp makes every server read the posts again.
+func (r *revision) stamp(ctx context.Context, ids ...int64) error {
+	for chunk := range slices.Chunk(ids, idsPerStatement) {
+		if err := r.tx.Post.Update().Where(entpost.IDIn(chunk...)).SetRevision(r.version).Exec(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // bury tells the other servers that the posts are gone.
 func (r *revision) bury(ctx context.Context, ids []int64) error {
 	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
+	if _, err := r.tx.DeletedPost.Delete().Where(deletedpost.IDIn(ids...)).Exec(ctx); err != nil {
+		return err
+	}
 	return r.tx.DeletedPost.MapCreateBulk(ids, func(create *ent.DeletedPostCreate, i int) {
 		create.SetID(ids[i]).SetRevision(r.version).SetDeletedAt(r.now)
 	}).Exec(ctx)

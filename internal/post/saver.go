@@ -1,12 +1,14 @@
 package post
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
 	"github.com/viewrank/viewrank/ent"
 	entpost "github.com/viewrank/viewrank/ent/post"
+	"github.com/viewrank/viewrank/ent/postalias"
 	"github.com/viewrank/viewrank/ent/posttag"
 	"github.com/viewrank/viewrank/ent/predicate"
 	"github.com/viewrank/viewrank/internal/problem"
@@ -21,6 +23,10 @@ type saver struct {
 	bySlug     map[string]*ent.Post
 	byExternal map[string]*ent.Post
 
+	byFormerExternal map[string]*ent.Post // the external ids of merged posts
+	aliases          aliasPlan
+
+	matched  map[*ent.Post]int     // by an upsert, with the input's place
 	saved    []*ent.Post           // one per input; a new post has no id yet
 	retagged map[*ent.Post][]int64 // the tags that replace a post's own
 }
@@ -29,7 +35,7 @@ func newSaver(r *revision) *saver {
 	return &saver{
 		revision: r, names: newNames(r),
 		byID: map[int64]*ent.Post{}, bySlug: map[string]*ent.Post{}, byExternal: map[string]*ent.Post{},
-		retagged: map[*ent.Post][]int64{},
+		byFormerExternal: map[string]*ent.Post{}, aliases: newAliasPlan(), matched: map[*ent.Post]int{}, retagged: map[*ent.Post][]int64{},
 	}
 }
 
@@ -42,6 +48,9 @@ func (w *saver) save(ctx context.Context, inputs []Input, match func(*saver, *In
 		}
 	}
 	if _, err := w.read(ctx, entpost.Or(entpost.SlugKeyIn(slugs...), entpost.ExternalIDIn(externals...))); err != nil {
+		return nil, err
+	}
+	if err := w.readFormerExternals(ctx, externals); err != nil {
 		return nil, err
 	}
 	if err := w.names.prepare(ctx, inputs); err != nil {
@@ -57,6 +66,9 @@ func (w *saver) save(ctx context.Context, inputs []Input, match func(*saver, *In
 		}
 	}
 	if err := w.insert(ctx); err != nil {
+		return nil, err
+	}
+	if err := w.aliases.store(ctx, w.revision); err != nil {
 		return nil, err
 	}
 	ids := make([]int64, len(w.saved))
@@ -111,6 +123,25 @@ func (w *saver) read(ctx context.Context, where predicate.Post) ([]*ent.Post, er
 	return rows, err
 }
 
+func (w *saver) readFormerExternals(ctx context.Context, externals []string) error {
+	if len(externals) == 0 {
+		return nil
+	}
+	aliases, err := w.tx.PostAlias.Query().Where(postalias.ExternalIDIn(externals...)).All(ctx)
+	if err != nil || len(aliases) == 0 {
+		return err
+	}
+	posts := make([]int64, len(aliases))
+	for i, alias := range aliases {
+		posts[i] = alias.PostID
+	}
+	_, err = w.read(ctx, entpost.IDIn(posts...))
+	for _, alias := range aliases {
+		w.byFormerExternal[*alias.ExternalID] = w.byID[alias.PostID]
+	}
+	return err
+}
+
 func (w *saver) claim(row *ent.Post) {
 	w.bySlug[row.SlugKey] = row
 	if row.ExternalID != nil {
@@ -121,6 +152,10 @@ func (w *saver) claim(row *ent.Post) {
 // match finds the post that an upsert edits. A slug never joins posts with different external ids.
 func (w *saver) match(in *Input) (*ent.Post, error) {
 	external := in.ExternalID.Value
+	if external != nil && w.byFormerExternal[*external] != nil && w.byExternal[*external] == nil {
+		*in = Input{} // the CMS still has the post that was merged
+		return w.byFormerExternal[*external], nil
+	}
 	row := w.bySlug[SlugKey(in.slug())]
 	if in.Slug.Value == nil && row != nil && fold(row.Title) != fold(*in.Title.orZero()) {
 		// Different titles can make one slug, as "C++" and "C#" do.
@@ -133,7 +168,7 @@ func (w *saver) match(in *Input) (*ent.Post, error) {
 	if external != nil && (row == nil || row.ExternalID != nil || w.byExternal[*external] != nil) {
 		row = w.byExternal[*external]
 	}
-	if i := slices.Index(w.saved, row); i >= 0 {
+	if i, matched := w.matched[row]; matched {
 		return nil, &problem.Error{Code: problem.Conflict, Field: "inputs", Message: fmt.Sprintf("is the same post as inputs[%d]", i)}
 	}
 	return row, nil
@@ -160,6 +195,7 @@ func (w *saver) apply(ctx context.Context, row *ent.Post, in *Input) (err error)
 		return err
 	}
 	row.Title, row.Body = *in.Title.or(&row.Title), *in.Body.or(&row.Body)
+	row.URL, row.Excerpt, row.ImageURL = in.URL.or(row.URL), in.Excerpt.or(row.Excerpt), in.ImageURL.or(row.ImageURL)
 	if err := setStatus(row, in, w.now); err != nil {
 		return err
 	}
@@ -172,6 +208,10 @@ func (w *saver) apply(ctx context.Context, row *ent.Post, in *Input) (err error)
 	if in.Tags.Given && !slices.EqualFunc(tags, row.Edges.Taggings, func(id int64, t *ent.PostTag) bool { return id == t.TagID }) {
 		w.retagged[row] = tags
 	}
+	if in.Title.Given {
+		w.matched[row] = len(w.saved)
+	}
+	w.aliases.note(&before, row, in)
 	w.saved = append(w.saved, row)
 	return w.update(ctx, &before, row)
 }
@@ -183,7 +223,7 @@ func (w *saver) rekey(row *ent.Post, in *Input) error {
 	if owner := w.bySlug[key]; owner != nil && owner != row {
 		return &problem.Error{Code: problem.Conflict, Field: "slug", Message: fmt.Sprintf("slug %q is taken: another post has the slug %q", slug, owner.Slug)}
 	}
-	if external != nil && w.byExternal[*external] != nil && w.byExternal[*external] != row {
+	if external != nil && cmp.Or(w.byExternal[*external], w.byFormerExternal[*external], row) != row {
 		return &problem.Error{Code: problem.Conflict, Field: "externalId", Message: fmt.Sprintf("externalId %q is taken by another post", *external)}
 	}
 	if row.ID != 0 {

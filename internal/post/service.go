@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/viewrank/viewrank/internal/storage/cache"
@@ -28,12 +27,11 @@ type Service struct {
 	log       *slog.Logger
 	publisher publisher
 
-	posts     *cache.Cache[revisionKey, *Post]
-	bodies    *cache.Cache[revisionKey, *Post] // posts with their bodies, and perhaps without their tags
-	externals *cache.Cache[externalKey, int64]
-	lists     *cache.Cache[listKey, []Listed]
-	totals    *cache.Cache[listKey, int]
-	tags      *cache.Cache[tagsKey, *tagList]
+	posts  *cache.Cache[revisionKey, *Post]
+	bodies *cache.Cache[revisionKey, *Post] // posts with their bodies, and perhaps without their tags
+	lists  *cache.Cache[listKey, []Listed]
+	totals *cache.Cache[listKey, int]
+	tags   *cache.Cache[tagsKey, *tagList]
 }
 
 type revisionKey struct {
@@ -43,11 +41,6 @@ type revisionKey struct {
 }
 
 func (k revisionKey) String() string { return fmt.Sprintf("%d:%d:%s", k.id, k.revision, k.status) }
-
-type externalKey struct {
-	externalID string
-	version    int64
-}
 
 // NewService returns a Service on the catalog's database.
 func NewService(catalog *Catalog, counter *ranking.Service, env cache.Env) *Service {
@@ -60,10 +53,6 @@ func NewService(catalog *Catalog, counter *ranking.Service, env cache.Env) *Serv
 	// Bodies may be large, so they stay out of Redis.
 	s.bodies = cache.New(env, cache.Config[revisionKey, *Post]{
 		Name: "bodies", TTL: ttl, Stale: stale, MaxBytes: 40 << 20, Load: s.loader(true), Size: size,
-	})
-	s.externals = cache.New(env, cache.Config[externalKey, int64]{
-		Name: "external_ids", TTL: ttl, Stale: stale, MaxBytes: 8 << 20, Load: s.loadExternalIDs,
-		Size: func(k externalKey, _ int64) int { return len(k.externalID) },
 	})
 	s.lists = cache.New(env, cache.Config[listKey, []Listed]{
 		Name: "lists", TTL: ttl, Stale: stale, MaxBytes: 8 << 20, Costly: true, Load: cache.OneByOne(s.loadList),
@@ -85,7 +74,6 @@ func (s *Service) Close() {
 	s.publisher.close()
 	s.posts.Close()
 	s.bodies.Close()
-	s.externals.Close()
 	s.lists.Close()
 	s.totals.Close()
 	s.tags.Close()
@@ -151,15 +139,15 @@ func (s *Service) CatchUp(ctx context.Context, version int64) error {
 }
 
 // Load returns posts as of the catalog's version, with nil for each that is
-// missing or, unless drafts are wanted, not public.
+// missing, or has a status that is not wanted.
 func (s *Service) Load(ctx context.Context, ids []int64, want Want) ([]*Post, error) {
 	keys := make([]revisionKey, 0, len(ids))
-	var unlisted []int
+	var absent []int
 	for i, id := range ids {
-		if e, exists := s.catalog.entry(id); e.status == Published || exists && want.Drafts {
+		if e, exists := s.catalog.entry(id); exists && want.allows(e.status) {
 			keys = append(keys, revisionKey{id, e.revision, e.status, want.Bodies && want.Untagged})
 		} else {
-			unlisted = append(unlisted, i)
+			absent = append(absent, i)
 		}
 	}
 	from := s.posts
@@ -171,22 +159,12 @@ func (s *Service) Load(ctx context.Context, ids []int64, want Want) ([]*Post, er
 		return nil, err
 	}
 	for i, p := range posts {
-		if p != nil && p.Status != Published && !want.Drafts { // the row is newer than the catalog
+		if p != nil && !want.allows(p.Status) { // the row is newer than the catalog
 			posts[i] = nil
 		}
 	}
-	for _, i := range unlisted {
+	for _, i := range absent {
 		posts = slices.Insert(posts, i, nil)
 	}
 	return posts, nil
-}
-
-// ByExternalID returns the id of the post with this external id, or 0. Call it within Read.
-func (s *Service) ByExternalID(ctx context.Context, externalID string) (int64, error) {
-	externalID = strings.TrimSpace(externalID)
-	version := s.catalog.Version()
-	if CheckLine("externalId", externalID) != nil || !s.catalog.mayHaveExternalID(externalID) {
-		return 0, nil //nolint:nilerr // What cannot be stored is not there.
-	}
-	return s.externals.Get(ctx, externalKey{externalID, version})
 }

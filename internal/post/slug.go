@@ -21,10 +21,14 @@ var escapes = regexp.MustCompile(`(%[0-9A-Fa-f]{2})+`)
 // SlugKey returns the form in which slugs are compared. It ignores a query string,
 // a fragment, percent-encoding, Unicode form, letter case, outer slashes and a last index.html.
 func SlugKey(slug string) string {
-	if end := strings.IndexAny(slug, "?#"); end >= 0 {
-		slug = slug[:end]
+	return trimPath(fold(unescape(withoutQuery(slug[:min(len(slug), maxSlugBytes+1)]))))
+}
+
+func withoutQuery(path string) string {
+	if end := strings.IndexAny(path, "?#"); end >= 0 {
+		return path[:end]
 	}
-	return trimPath(fold(unescape(slug[:min(len(slug), maxSlugBytes+1)])))
+	return path
 }
 
 // unescape decodes what is percent-encoded UTF-8, and leaves any other % alone, as browsers do.
@@ -64,17 +68,19 @@ func fold(text string) string {
 func tagKey(name string) string { return fold(strings.TrimSpace(name)) }
 
 // CheckSlug refuses a slug that cannot be stored.
-func CheckSlug(slug string) error {
+func CheckSlug(slug string) error { return checkSlug("slug", slug) }
+
+func checkSlug(field, slug string) error {
 	switch {
 	case strings.TrimSpace(slug) == "":
-		return problem.Invalid("slug", "must not be empty; the home page is \"/\"")
+		return problem.Invalid(field, "must not be empty; the home page is \"/\"")
 	case strings.ContainsAny(slug, "?#"):
-		return problem.Invalid("slug", "must not hold ? or #, because look-ups ignore a query string and a fragment")
+		return problem.Invalid(field, "must not hold ? or #, which start a query and a fragment; the page /#/guide has the slug guide")
 	case len(slug) > maxSlugBytes:
-		return tooLong("slug")
+		return tooLong(field)
 	}
 	if path := trimPath(unescape(slug)); path != "" {
-		return CheckLine("slug", path)
+		return CheckLine(field, path)
 	}
 	return nil
 }

@@ -17,9 +17,12 @@ const (
 	Draft Status = iota
 	Published
 	Scheduled // a draft until its PublishedAt
+	Unlisted  // counted, but on no board and in no public list
 )
 
-var storedStatuses = []entpost.Status{Draft: entpost.StatusDRAFT, Published: entpost.StatusPUBLISHED, Scheduled: entpost.StatusSCHEDULED}
+var storedStatuses = []entpost.Status{
+	Draft: entpost.StatusDRAFT, Published: entpost.StatusPUBLISHED, Scheduled: entpost.StatusSCHEDULED, Unlisted: entpost.StatusUNLISTED,
+}
 
 // StatusNamed returns the status that SQL and the API call name. Any other name is a draft.
 func StatusNamed(name string) Status {
@@ -27,6 +30,8 @@ func StatusNamed(name string) Status {
 }
 
 func (s Status) String() string { return string(s.stored()) }
+
+func (s Status) private() bool { return s == Draft || s == Scheduled }
 
 func (s Status) stored() entpost.Status { return storedStatuses[s] }
 
@@ -38,7 +43,7 @@ func setStatus(row *ent.Post, in *Input, now time.Time) error {
 		return problem.Invalid("publishedAt", "is required with the status SCHEDULED")
 	}
 	switch {
-	case status == Draft:
+	case status == Draft, status == Unlisted:
 	case status == Published && (in.WasPublic || was == Published && sameTime(at, row.PublishedAt)):
 		// What readers can see is hidden only by an edit that asks for it.
 	case toCome:

@@ -2,6 +2,7 @@ package post
 
 import (
 	"context"
+	"iter"
 	"slices"
 	"time"
 
@@ -21,12 +22,15 @@ func (w *saver) update(ctx context.Context, before, row *ent.Post) error {
 		!equal(row.AuthorID, before.AuthorID) || !sameTime(row.PublishedAt, before.PublishedAt)
 	w.listing = w.listing || relisted
 	if row.ID == 0 || !relisted && row.Title == before.Title && row.Body == before.Body &&
-		row.Slug == before.Slug && equal(row.ExternalID, before.ExternalID) {
+		row.Slug == before.Slug && equal(row.ExternalID, before.ExternalID) &&
+		equal(row.URL, before.URL) && equal(row.Excerpt, before.Excerpt) && equal(row.ImageURL, before.ImageURL) {
 		return nil
 	}
 	update := w.tx.Post.Update().Where(entpost.ID(row.ID))
-	if row.ExternalID == nil {
-		update.ClearExternalID()
+	for field, text := range optionalTexts(row) {
+		if text == nil {
+			_ = update.Mutation().ClearField(field) // It is a field that may be null.
+		}
 	}
 	if row.PublishedAt == nil {
 		update.ClearPublishedAt()
@@ -38,6 +42,13 @@ func (w *saver) update(ctx context.Context, before, row *ent.Post) error {
 	return update.Exec(ctx)
 }
 
+func optionalTexts(row *ent.Post) iter.Seq2[string, *string] {
+	return func(yield func(string, *string) bool) {
+		_ = yield(entpost.FieldExternalID, row.ExternalID) && yield(entpost.FieldURL, row.URL) &&
+			yield(entpost.FieldExcerpt, row.Excerpt) && yield(entpost.FieldImageURL, row.ImageURL)
+	}
+}
+
 func (w *saver) fill(m *ent.PostMutation, row *ent.Post) {
 	m.SetSlug(row.Slug)
 	m.SetSlugKey(row.SlugKey)
@@ -46,8 +57,10 @@ func (w *saver) fill(m *ent.PostMutation, row *ent.Post) {
 	m.SetStatus(row.Status)
 	m.SetUpdatedAt(w.now)
 	m.SetRevision(w.version)
-	if row.ExternalID != nil {
-		m.SetExternalID(*row.ExternalID)
+	for field, text := range optionalTexts(row) {
+		if text != nil {
+			_ = m.SetField(field, *text) // It is a field of text.
+		}
 	}
 	if row.PublishedAt != nil {
 		m.SetPublishedAt(*row.PublishedAt)
@@ -86,6 +99,7 @@ func (w *saver) retag(ctx context.Context, ids []int64) error {
 	var creates []*ent.PostTagCreate
 	for i, row := range w.saved {
 		tags, retagged := w.retagged[row]
+		delete(w.retagged, row) // it may be saved twice, by a merged post's external id
 		if retagged && len(row.Edges.Taggings) > 0 {
 			posts = append(posts, ids[i])
 		}

@@ -51,7 +51,7 @@ func Of(err error) *Error {
 	if lacking, ok := errors.AsType[*ranking.UnsupportedError](err); ok {
 		return New(Unsupported, "%v", lacking)
 	}
-	for _, refusal := range []error{ranking.ErrStopped, ranking.ErrQueueFull} {
+	for _, refusal := range []error{ranking.ErrStopped, ranking.ErrQueueFull, ranking.ErrNotFlushed} {
 		if errors.Is(err, refusal) {
 			return New(Unavailable, "%v", refusal)
 		}

@@ -1,6 +1,8 @@
 package released_test
 
 import (
+	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -49,12 +51,30 @@ func TestExport(t *testing.T) {
 	t.Parallel()
 	data := "--data-dir=" + t.TempDir()
 	run(t, "import", filepath.Join(fixtures, "export.csv"), "--create", data)
-	assert.JSONEq(t, read(t, "counts.json"), serve(t, data).Admin().Must(read(t, "counts.graphql"), nil, nil))
+	server := serve(t, data)
+	assert.JSONEq(t, read(t, "counts.json"), server.Admin().Must(read(t, "counts.graphql"), nil, nil))
+	assertSiteTotal(t, server, 0)
+}
+
+// assertSiteTotal expects the sum of the counts that the release gave, less the views still queued, and no readers.
+func assertSiteTotal(t *testing.T, server *viewranktest.Server, queued int64) {
+	t.Helper()
+	var counts struct {
+		Published, Drafts struct{ Nodes []struct{ ViewCount int64 } }
+	}
+	require.NoError(t, json.Unmarshal([]byte(read(t, "counts.json")), &counts))
+	var total int64
+	for _, post := range append(counts.Published.Nodes, counts.Drafts.Nodes...) {
+		total += post.ViewCount
+	}
+	require.Greater(t, total, int64(1000))
+	assert.JSONEq(t, fmt.Sprintf(`{"site": {"viewCount": %d, "readerCount": 0}}`, total-queued), server.Admin().Must(`{ site { viewCount readerCount } }`, nil, nil))
 }
 
 // assertBuffered expects what only Redis holds to show before any flush.
 func assertBuffered(t *testing.T, server *viewranktest.Server) {
 	t.Helper()
+	assertSiteTotal(t, server, 2) // in the parked call that Redis has not applied
 	assert.JSONEq(t, `{"buffered": {"viewCount": 3}, "everywhere": {"viewCount": 132}, "rankings": [{"views": 53}, {"views": 11}, {"views": 8}]}`,
 		server.Admin().Must(`{
 			buffered: post(slug: "future-buffered") { viewCount }
@@ -70,6 +90,7 @@ func assertWhole(t *testing.T, server *viewranktest.Server, fixture string) {
 	t.Helper()
 	admin := server.Admin()
 	server.Flush()
+	assertSiteTotal(t, server, 0)
 	assert.JSONEq(t, read(t, "counts.json"), admin.Must(read(t, "counts.graphql"), nil, nil))
 	assert.JSONEq(t, read(t, fixture, "details.json"), admin.Must(read(t, "details.graphql"), nil, nil))
 

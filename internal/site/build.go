@@ -20,7 +20,7 @@ import (
 
 // build picks the stores, and makes the services.
 func (s *Site) build(ctx context.Context) error {
-	catalog, err := post.OpenCatalog(ctx, s.DB, s.Clock)
+	catalog, err := post.OpenCatalog(ctx, s.DB, s.Clock, "/")
 	if err != nil {
 		return err
 	}

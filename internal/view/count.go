@@ -77,7 +77,7 @@ func (s *Service) recordRound(ctx context.Context, visits []checked, results []R
 	for n, i := range r.seated {
 		r.seats[n].Leave(err == nil && outcomes[n].Verdict != ranking.Duplicate)
 		if err == nil {
-			results[i].Status, results[i].Count = statusOf(outcomes[n].Verdict), outcomes[n].Total
+			results[i].Status, results[i].Count, results[i].Site = statusOf(outcomes[n].Verdict), outcomes[n].Total, outcomes[n].Site
 		}
 	}
 	return err
@@ -107,7 +107,7 @@ func (s *Service) dayViews(ctx context.Context, results []Result, places []int) 
 	return byPost
 }
 
-// hash is SHA-256 of the secret and the visit, cut short so that it cannot be extended.
+// hash is SHA-256 of the secret and the visit, cut short so that it cannot be extended. Minus a day stands for any post on that day.
 func (s *Service) hash(post int64, v checked) uint64 {
 	text := append(make([]byte, 0, 256), s.secret...)
 	text = append(binary.AppendVarint(text, post), v.kind)

@@ -1,6 +1,10 @@
 package view
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/viewrank/viewrank/internal/tally"
+)
 
 // Status says what became of a view.
 type Status string
@@ -12,16 +16,37 @@ const (
 	Duplicate   Status = "DUPLICATE"
 	Bot         Status = "BOT"
 	Capped      Status = "CAPPED"
+	Ignored     Status = "IGNORED"
 	UnknownPost Status = "UNKNOWN_POST"
 )
 
 // Result is what became of a Request.
 type Result struct {
 	Status Status
-	PostID int64 // 0 for UnknownPost
-	// Count is the post's count. CountErr is set if the view was dealt with, but no store could give that.
-	Count    int64
-	CountErr error
+	PostID int64 // 0 where there is no such post
+	BySlug bool  // the caller may see the post even if it is unlisted
+	// Count is the post's count, and Site the whole site's. CountErr is set if the view was dealt with, but no store could give those.
+	Count, Site int64
+	CountErr    error
+}
+
+// leftOut counts the results that added nothing.
+func leftOut(results []Result) (views tally.Figures) {
+	for _, result := range results {
+		switch result.Status {
+		case Duplicate:
+			views.Duplicates++
+		case Bot:
+			views.Bots++
+		case Capped:
+			views.Capped++
+		case Ignored:
+			views.Ignored++
+		case UnknownPost:
+			views.Unknown++
+		}
+	}
+	return views
 }
 
 // withStatus returns the places of the results that have one of the statuses.

@@ -5,8 +5,8 @@ package view
 
 import (
 	"context"
-	"errors"
 	"net/netip"
+	"strings"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
@@ -14,9 +14,11 @@ import (
 	"github.com/viewrank/viewrank/internal/access"
 	"github.com/viewrank/viewrank/internal/access/auth"
 	"github.com/viewrank/viewrank/internal/access/bot"
+	"github.com/viewrank/viewrank/internal/access/clientip"
 	"github.com/viewrank/viewrank/internal/access/viewcap"
 	"github.com/viewrank/viewrank/internal/post"
 	"github.com/viewrank/viewrank/internal/problem"
+	"github.com/viewrank/viewrank/internal/tally"
 	"github.com/viewrank/viewrank/ranking"
 	"github.com/viewrank/viewrank/server/config"
 )
@@ -27,32 +29,47 @@ const (
 	MaxVisitor = 1024 // bytes
 )
 
-// Request is a view of the post with either this id or this slug.
+// Request is a view of a post.
 type Request struct {
-	PostID  *int64
-	Slug    *string
+	post.Name
 	Visitor string
 	// The reader's, for RecordAll. A view without an address is not capped.
 	UserAgent string
 	Address   netip.Addr
 }
 
+// Config is what a Service needs.
+type Config struct {
+	Posts      *post.Service
+	Counter    *ranking.Service
+	Tally      *tally.Tally
+	AddressCap config.AddressCap
+	Ignored    clientip.Ranges
+	Secret     []byte // keys the hashes of readers
+	Metrics    prometheus.Registerer
+}
+
 // Service records views.
 type Service struct {
 	posts   *post.Service
 	counter *ranking.Service
+	tally   *tally.Tally
 	bots    *bot.Filter
 	shares  *viewcap.Shares
+	ignored clientip.Ranges
 	secret  []byte
 	totals  map[Status]prometheus.Counter
 }
 
-// NewService returns a Service that keys its hashes of readers with secret.
-func NewService(posts *post.Service, counter *ranking.Service, addressCap config.AddressCap, secret []byte, metrics prometheus.Registerer) *Service {
-	totals := promauto.With(metrics).NewCounterVec(
+// NewService returns a Service.
+func NewService(c Config) *Service {
+	totals := promauto.With(c.Metrics).NewCounterVec(
 		prometheus.CounterOpts{Name: "viewrank_views_total", Help: "Views answered, by status."}, []string{"status"})
-	s := &Service{posts: posts, counter: counter, bots: bot.New(), shares: viewcap.New(addressCap), secret: secret, totals: map[Status]prometheus.Counter{}}
-	for _, status := range []Status{Counted, Queued, Duplicate, Bot, Capped, UnknownPost} {
+	s := &Service{
+		posts: c.Posts, counter: c.Counter, tally: c.Tally, bots: bot.New(), shares: viewcap.New(c.AddressCap),
+		ignored: c.Ignored, secret: c.Secret, totals: map[Status]prometheus.Counter{},
+	}
+	for _, status := range []Status{Counted, Queued, Duplicate, Bot, Capped, Ignored, UnknownPost} {
 		s.totals[status] = totals.WithLabelValues(string(status))
 	}
 	return s
@@ -61,8 +78,8 @@ func NewService(posts *post.Service, counter *ranking.Service, addressCap config
 // checked is a Request that has passed Check, with what is known of its reader.
 type checked struct {
 	Request
-	kind byte // keeps subjects, visitors and addresses apart
-	bot  bool
+	kind         byte // keeps subjects, visitors and addresses apart
+	bot, ignored bool
 }
 
 // Record counts the client's own view.
@@ -70,7 +87,7 @@ func (s *Service) Record(ctx context.Context, client *access.Client, request Req
 	if err := request.Check(); err != nil {
 		return Result{}, err
 	}
-	v := checked{request, 'v', client.Automatic || s.bots.Agent(client.UserAgent)}
+	v := checked{request, 'v', client.Automatic || s.bots.Agent(client.UserAgent), s.ignored.Contains(client.Address)}
 	v.Address = client.Address
 	switch {
 	case client.Role == auth.Reader:
@@ -103,113 +120,21 @@ func (s *Service) RecordAll(ctx context.Context, requests []Request) ([]Result, 
 		if err != nil {
 			return nil, problem.InItem(err, "views", i)
 		}
-		visits[i] = checked{request, 'v', s.bots.Agent(request.UserAgent)}
+		visits[i] = checked{request, 'v', s.bots.Agent(request.UserAgent), s.ignored.Contains(request.Address)}
 	}
 	return s.record(ctx, visits)
 }
 
-// Find returns the id of the post that a checked request names, or 0 for an unknown slug.
-func (r Request) Find(catalog *post.Catalog) int64 {
-	if r.PostID != nil {
-		return *r.PostID
-	}
-	return catalog.BySlug(*r.Slug)
-}
-
 // Check refuses a request that names no post or two, or is past a limit.
 func (r Request) Check() error {
-	if (r.PostID == nil) == (r.Slug == nil) {
-		return problem.Invalid("postId", "or slug must be given, and not both")
+	if err := r.Name.Check("postId"); err != nil {
+		return err
+	}
+	if r.Slug != nil && strings.TrimSpace(*r.Slug) == "" {
+		return problem.Invalid("slug", "must not be empty; the home page is \"/\"")
 	}
 	if len(r.Visitor) > MaxVisitor {
 		return problem.Invalid("visitor", "must be at most %d bytes", MaxVisitor)
 	}
 	return nil
-}
-
-func (s *Service) record(ctx context.Context, visits []checked) ([]Result, error) {
-	s.posts.PublishDue(ctx)
-	catalog := s.posts.Catalog()
-	version := catalog.Version()
-	results := make([]Result, len(visits))
-	// The store checks the catalog's version for the views that it counts. For the others it must be asked first.
-	if !s.resolve(visits, results) {
-		if err := s.readCounts(ctx, visits, results, version); err != nil {
-			return nil, err
-		}
-		version = ranking.AnyCatalog
-	}
-	err := s.count(ctx, visits, results, version)
-	if stale, ok := errors.AsType[*ranking.StaleError](err); ok {
-		if err = s.posts.CatchUp(ctx, stale.Version); err == nil {
-			s.resolve(visits, results)
-			err = s.count(ctx, visits, results, ranking.AnyCatalog)
-		}
-	}
-	if err != nil {
-		return nil, err
-	}
-	s.readLateCounts(ctx, results)
-	keepRising(results)
-	for _, result := range results {
-		s.totals[result.Status].Inc()
-	}
-	return results, nil
-}
-
-// resolve finds each visit's post, and reports whether all of them are to be counted.
-func (s *Service) resolve(visits []checked, results []Result) bool {
-	catalog, all := s.posts.Catalog(), true
-	for i, v := range visits {
-		switch id := v.Find(catalog); {
-		case !catalog.Published(id):
-			results[i], all = Result{Status: UnknownPost}, false
-		case v.bot:
-			results[i], all = Result{Status: Bot, PostID: id}, false
-		default:
-			results[i] = Result{Status: Counted, PostID: id}
-		}
-	}
-	return all
-}
-
-// readCounts gives bots their counts, and resolves again if the catalog was behind.
-func (s *Service) readCounts(ctx context.Context, visits []checked, results []Result, version int64) error {
-	latest, err := s.fillCounts(ctx, results, withStatus(results, Bot))
-	if err != nil || latest <= version {
-		return err
-	}
-	if err := s.posts.CatchUp(ctx, latest); err != nil {
-		return err
-	}
-	s.resolve(visits, results)
-	_, err = s.fillCounts(ctx, results, withStatus(results, Bot))
-	return err
-}
-
-// readLateCounts gives their counts to the views that no store has answered. Some
-// are taken, so a failure here may not fail the request; it is left in CountErr.
-func (s *Service) readLateCounts(ctx context.Context, results []Result) {
-	places := withStatus(results, Queued, Capped)
-	if len(places) == 0 {
-		return
-	}
-	if latest, err := s.fillCounts(ctx, results, places); err == nil {
-		_ = s.posts.Catalog().CatchUp(ctx, latest)
-	}
-	for _, i := range places {
-		if results[i].Status == Capped && !s.posts.Catalog().Published(results[i].PostID) {
-			results[i] = Result{Status: UnknownPost}
-		}
-	}
-}
-
-func (s *Service) fillCounts(ctx context.Context, results []Result, places []int) (version int64, err error) {
-	counts, err := s.counter.Counts(ctx, postsAt(results, places))
-	for n, i := range places {
-		if results[i].CountErr = err; err == nil {
-			results[i].Count = counts.Views[n]
-		}
-	}
-	return counts.Catalog, err
 }

@@ -3,6 +3,7 @@ package rankingtest
 import (
 	"errors"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -28,11 +29,15 @@ func (s *Server) View(posts ...int64) []ranking.Outcome {
 	return s.Visit(visits...)
 }
 
-// Visit records visits.
+// Visit records visits. It leaves the site's total out of their outcomes.
 func (s *Server) Visit(visits ...ranking.Visit) []ranking.Outcome {
 	s.tb.Helper()
 	outcomes, err := s.Record(s.tb.Context(), ranking.AnyCatalog, visits)
 	require.NoError(s.tb, err)
+	outcomes = slices.Clone(outcomes)
+	for i := range outcomes {
+		outcomes[i].Site = 0
+	}
 	return outcomes
 }
 
@@ -42,6 +47,14 @@ func (s *Server) Count(posts ...int64) []int64 {
 	counts, err := s.Counts(s.tb.Context(), posts)
 	require.NoError(s.tb, err)
 	return counts.Views
+}
+
+// Total returns the site's total.
+func (s *Server) Total() int64 {
+	s.tb.Helper()
+	counts, err := s.Counts(s.tb.Context(), nil)
+	require.NoError(s.tb, err)
+	return counts.Site
 }
 
 // Board returns up to 100 entries of the current board of a period.

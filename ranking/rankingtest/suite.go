@@ -47,6 +47,7 @@ func RunBuffered(t *testing.T, construct Constructor) {
 		"views of an older catalog are refused":     refusesStaleViews,
 		"counts pass 32 bits and reach 53":          countsLargeNumbers,
 		"a deleted post takes its views along":      removesPosts,
+		"the site's total follows every view":       totalsSite,
 		"days are cut in the site's zone":           cutsDaysInZone,
 		"a day may have 25 hours":                   keepsLongDay,
 		"weeks and years part at the year's end":    cutsISOWeeks,
@@ -59,7 +60,12 @@ func RunBuffered(t *testing.T, construct Constructor) {
 		"a post overtakes from far behind":          overtakesFromAfar,
 		"the store's own answers equal a sum":       readsStore,
 	}
-	if _, ok := NewSite(t, construct, Options{}).Store.(ranking.Trender); ok {
+	store := NewSite(t, construct, Options{}).Store
+	if _, ok := store.(ranking.Corrector); ok {
+		tests["a merge moves stored, buffered and late views"] = merges
+		tests["a correction sets a day, and later views add to it"] = corrects
+	}
+	if _, ok := store.(ranking.Trender); ok {
 		tests["trending halves with time"] = decaysTrends
 		tests["trending sums what was added and applied"] = trendsByBothParts
 	}
@@ -149,7 +155,7 @@ func repeatsCalls(t *testing.T, open opener) {
 	for range 3 {
 		receipt, err := sink.Apply(t.Context(), first)
 		require.NoError(t, err)
-		assert.Equal(t, ranking.Receipt{Counted: []bool{true, false}, Totals: map[int64]int64{1: 1}}, receipt)
+		assert.Equal(t, ranking.Receipt{Counted: []bool{true, false}, Totals: map[int64]int64{1: 1}, Site: 1}, receipt)
 		server.FlushAndAudit()
 	}
 
@@ -171,7 +177,7 @@ func refusesStaleViews(t *testing.T, open opener) {
 	assert.Equal(t, &ranking.StaleError{Version: 5}, staleOf(err))
 	outcomes, err := server.Record(t.Context(), 5, []ranking.Visit{{Post: 1}})
 	require.NoError(t, err)
-	assert.Equal(t, []ranking.Outcome{counted(1)}, outcomes)
+	assert.Equal(t, []ranking.Outcome{{Verdict: ranking.Counted, Total: 1, Site: 1}}, outcomes)
 	server.FlushAndAudit()
 	counts, err := server.Counts(t.Context(), []int64{1})
 	require.NoError(t, err)
@@ -203,6 +209,7 @@ func removesPosts(t *testing.T, open opener) {
 	server.FlushAndAudit()
 	server.View(1, 2)
 	require.NoError(t, server.Remove(t.Context(), []int64{1}))
+	assert.Equal(t, int64(2), server.Total(), "before any flush")
 	server.FlushAndAudit()
 
 	assert.Equal(t, []int64{0, 2}, site.Stored(1, 2))

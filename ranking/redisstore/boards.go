@@ -30,7 +30,7 @@ func (b *Buffer) Scores(ctx context.Context, board ranking.Board, posts []int64)
 	for i := range posts {
 		scores.Views[i] = r.number()
 	}
-	scores.Catalog = r.number()
+	scores.Catalog, scores.Site = r.number(), r.number()
 	return scores, r.err
 }
 

@@ -2,7 +2,7 @@
 //
 // Each step is one Lua script, so it happens whole or not at all, and each
 // script checks the epoch and the presence of the keys that it relies on. No
-// script does work that grows with the number of posts. The client must never
+// script does work that grows with the number of posts, but for one count after an upgrade. The client must never
 // resend a command by itself: set its MaxRetries to -1.
 package redisstore
 
@@ -91,7 +91,7 @@ func loadScripts() scripts {
 		release:    script("release"),
 		state:      script("boards", "state"),
 		reset:      script("reset"),
-		beginLoad:  script("boards", "begin_load"),
+		beginLoad:  script("inbox", "boards", "recount", "begin_load"),
 		loadRows:   script("inbox", "boards", "expected", "load_rows"),
 		finishLoad: script("boards", "finish_load"),
 		compare:    script("inbox", "boards", "expected", "compare"),

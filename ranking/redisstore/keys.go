@@ -18,6 +18,10 @@ type keys struct{ prefix string }
 func newKeys(prefix string) keys { return keys{prefix + ":{" + prefix + "}:"} }
 
 // meta is a hash: the epoch, the batch, the state of loading, and each writer's last call.
+//
+// The site's total is its fields offset + counted. To set offset from a snapshot, four
+// numbers follow the epoch's views: all that were counted, those raised into open, and
+// what raised was at the last seal (sealed_to) and at the one before (sealed_from).
 func (k keys) meta() string { return k.prefix + "meta" }
 
 // inbox is a hash from a member to its views that are in neither open nor any board

@@ -8,13 +8,18 @@ import (
 
 // BeginLoad implements ranking.Loader.
 func (b *Buffer) BeginLoad(ctx context.Context, load ranking.Load) error {
-	args := append(b.boardArgs(load.Epoch, load.Today, 1), load.Token)
+	args := append(b.boardArgs(load.Epoch, load.Today, 2), load.Token, load.Version)
 	return b.upkeep(ctx, b.lua.beginLoad, b.keys.all(load.Today), args...).Err()
 }
 
 // LoadRows implements ranking.Loader.
 func (b *Buffer) LoadRows(ctx context.Context, load ranking.Load, snapshot *ranking.Snapshot) error {
 	return b.upkeep(ctx, b.lua.loadRows, b.keys.all(snapshot.Today), b.snapshotArgs(snapshot, load.Token)...).Err()
+}
+
+// Amend implements ranking.Loader.
+func (b *Buffer) Amend(ctx context.Context, snapshot *ranking.Snapshot) error {
+	return b.LoadRows(ctx, ranking.Load{}, snapshot)
 }
 
 // FinishLoad implements ranking.Loader.
@@ -38,7 +43,7 @@ func (b *Buffer) Compare(ctx context.Context, snapshot *ranking.Snapshot) ([]ran
 
 // snapshotArgs returns the ARGV of expected.lua.
 func (b *Buffer) snapshotArgs(snapshot *ranking.Snapshot, token string) []any {
-	args := append(b.boardArgs(snapshot.Epoch, snapshot.Today, 9+6*len(snapshot.Rows)), snapshot.Batch)
+	args := append(b.boardArgs(snapshot.Epoch, snapshot.Today, 11+6*len(snapshot.Rows)), snapshot.Batch)
 	for period := ranking.Daily; period < ranking.AllTime; period++ {
 		args = append(args, int64(period.Span(snapshot.Today).To))
 	}
@@ -46,7 +51,7 @@ func (b *Buffer) snapshotArgs(snapshot *ranking.Snapshot, token string) []any {
 	if n := len(snapshot.Rows); n > 0 {
 		last = snapshot.Rows[n-1].Post
 	}
-	args = append(args, token, snapshot.After, last, snapshot.Catalog)
+	args = append(args, token, snapshot.After, last, snapshot.Catalog, snapshot.Version, snapshot.Total)
 	for _, row := range snapshot.Rows {
 		args = append(args, member(row.Post))
 		for _, views := range row.Views {

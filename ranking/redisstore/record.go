@@ -32,6 +32,7 @@ func (b *Buffer) Apply(ctx context.Context, call *ranking.Call) (ranking.Receipt
 	for _, post := range posts {
 		receipt.Totals[post] = r.number()
 	}
+	receipt.Site = r.number()
 	return receipt, r.err
 }
 

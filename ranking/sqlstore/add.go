@@ -13,7 +13,15 @@ import (
 
 // Add implements ranking.Store. Unknown posts are skipped.
 func (s *Store) Add(ctx context.Context, amounts []ranking.Amount, at time.Time) error {
-	return s.change(ctx, 1, func(tx *ent.Client) error { return s.add(ctx, tx, s.timeAll(amounts, at)) })
+	return s.change(ctx, 1, func(tx *ent.Client) error { return s.enter(ctx, tx, s.timeAll(amounts, at)) })
+}
+
+// enter adds views that are new to the site, or with negative amounts takes some away.
+func (s *Store) enter(ctx context.Context, tx *ent.Client, amounts []timed) error {
+	if err := moveTotal(ctx, tx, viewsIn(amounts)); err != nil {
+		return err
+	}
+	return s.add(ctx, tx, amounts)
 }
 
 // timed is views with the instant, in Unix milliseconds, from which their weight in a trend decays.
@@ -50,7 +58,7 @@ type count struct {
 	changed      bool
 }
 
-// add is the one place where dated views enter totals and rollups. Posts that do not exist are skipped.
+// add is the one place where dated views enter counts and rollups. The site's total must hold them already.
 func (s *Store) add(ctx context.Context, tx *ent.Client, amounts []timed) error {
 	posts := postsOf(amounts)
 	counts, err := readCounts(ctx, tx, posts)
@@ -63,9 +71,13 @@ func (s *Store) add(ctx context.Context, tx *ent.Client, amounts []timed) error 
 		views  int64
 	}
 	days := map[ranking.Day]*dayInfo{}
+	var strays []timed
 	rollups := make(map[int64]int64, len(posts)*ranking.Calendar)
 	for _, amount := range amounts {
 		c, exists := counts[amount.Post]
+		if !exists {
+			strays = append(strays, amount)
+		}
 		if !exists || amount.Views == 0 {
 			continue
 		}
@@ -91,7 +103,33 @@ func (s *Store) add(ctx context.Context, tx *ent.Client, amounts []timed) error 
 	if err := s.addToRollups(ctx, tx, rollups); err != nil {
 		return err
 	}
-	return s.writeCounts(ctx, tx, posts, counts)
+	if err := s.writeCounts(ctx, tx, posts, counts); err != nil {
+		return err
+	}
+	return s.addStrays(ctx, tx, strays)
+}
+
+// addStrays takes views of posts that do not exist. A merged post's go to its successor, and the others
+// leave the site's total. A Buffer has counted them otherwise, so the version rises.
+func (s *Store) addStrays(ctx context.Context, tx *ent.Client, strays []timed) error {
+	if len(strays) == 0 {
+		return nil
+	}
+	successors, err := successorsOf(ctx, tx, postsOf(strays))
+	if err != nil {
+		return err
+	}
+	var passed []timed
+	for _, stray := range strays {
+		if into := successors[stray.Post]; into != 0 {
+			stray.Post = into
+			passed = append(passed, stray)
+		}
+	}
+	if err := tx.Ledger.Update().AddVersion(1).AddTotal(viewsIn(passed) - viewsIn(strays)).Exec(ctx); err != nil {
+		return err
+	}
+	return s.add(ctx, tx, passed)
 }
 
 func readCounts(ctx context.Context, tx *ent.Client, posts []int64) (map[int64]count, error) {

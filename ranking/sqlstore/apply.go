@@ -72,7 +72,7 @@ func (s *Store) apply(ctx context.Context, tx *ent.Client, call *ranking.Call) (
 		posts[i] = view.Post
 	}
 	totals, err := scores(ctx, tx, ranking.Totals(), posts)
-	receipt = ranking.Receipt{Counted: make([]bool, len(posts)), Totals: make(map[int64]int64, len(posts))}
+	receipt = ranking.Receipt{Counted: make([]bool, len(posts)), Totals: make(map[int64]int64, len(posts)), Site: totals.Site}
 	for i, post := range posts {
 		receipt.Counted[i], receipt.Totals[post] = verdicts[i] == counted, totals.Views[i]
 	}

@@ -64,7 +64,16 @@ func (a *audit) run(ctx context.Context) error {
 			}
 		}
 	}
-	return a.compare(ctx, ranking.Totals())
+	if err := a.compare(ctx, ranking.Totals()); err != nil || len(a.differences) > 0 {
+		return err // a wrong count would only show again in the total
+	}
+	stored, err = a.read(ctx, "SELECT total, "+summedTotal+" FROM view_ledger")
+	for got, want := range stored {
+		if got != want {
+			a.differences = append(a.differences, ranking.Difference{Board: ranking.Totals(), Got: got, Want: want})
+		}
+	}
+	return err
 }
 
 func (a *audit) addDay(ctx context.Context, day ranking.Board, siteViews int64) error {

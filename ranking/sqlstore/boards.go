@@ -18,15 +18,15 @@ func (s *Store) Scores(ctx context.Context, board ranking.Board, posts []int64) 
 
 // scores reads in one statement, so that a fold cannot move views past it.
 func scores(ctx context.Context, client *ent.Client, board ranking.Board, posts []int64) (ranking.Scores, error) {
-	// The row with id -1 carries the catalog's version.
-	query := "SELECT -1, version FROM post_catalog"
+	// The rows with the ids -1 and -2 carry the catalog's version and the site's total.
+	query := "SELECT -1, version FROM post_catalog UNION ALL SELECT -2, total FROM view_ledger"
 	if len(posts) > 0 {
 		query += " UNION ALL " + sourceOf(board).of(posts) + " UNION ALL " + pendingOf(board.Span(), posts)
 	}
 	found := make(map[int64]int64, len(posts)+1)
 	var id, views int64
 	err := database.Each(ctx, client, query, func() { found[id] += views }, &id, &views)
-	result := ranking.Scores{Views: make([]int64, len(posts)), Catalog: found[-1]}
+	result := ranking.Scores{Views: make([]int64, len(posts)), Catalog: found[-1], Site: found[-2]}
 	for i, post := range posts {
 		if post > 0 {
 			result.Views[i] = found[post]

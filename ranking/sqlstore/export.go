@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/viewrank/viewrank/ent"
+	"github.com/viewrank/viewrank/ent/correctedday"
 	"github.com/viewrank/viewrank/internal/storage/database"
 	"github.com/viewrank/viewrank/ranking"
 )
@@ -28,5 +29,15 @@ func DaysAfter(ctx context.Context, tx *ent.Client, after ranking.Amount, limit 
 		board, post := splitRollupID(id)
 		days = append(days, ranking.Amount{Post: post, Day: board.Start, Views: views})
 	}, &id, &views)
+	return days, err
+}
+
+// CorrectedDays returns each day that the admin has set, as tx sees them, with no views.
+func CorrectedDays(ctx context.Context, tx *ent.Client) ([]ranking.Amount, error) {
+	ids, err := tx.CorrectedDay.Query().Order(correctedday.ByID()).IDs(ctx)
+	days := make([]ranking.Amount, len(ids))
+	for i, id := range ids {
+		days[i].Post, days[i].Day = splitPostDayID(id)
+	}
 	return days, err
 }

@@ -1,7 +1,9 @@
 package sqlstore
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -12,8 +14,7 @@ import (
 	"github.com/viewrank/viewrank/ranking"
 )
 
-// Import implements ranking.Importer. It skips posts that no longer exist, and
-// raises the ledger's version, so that
+// Import implements ranking.Importer. It skips deleted posts, and raises the ledger's version, so that
 // the boards in a Buffer follow even if the rest of the file never comes.
 func (s *Store) Import(ctx context.Context, posts []ranking.Imported, dryRun bool) (ranking.ImportEffect, error) {
 	plan := &importPlan{}
@@ -41,23 +42,27 @@ func (t importedTotal) undated() int64 { return t.views() - t.dated }
 type importPlan struct {
 	effect ranking.ImportEffect
 
-	amounts               []ranking.Amount // differences
-	days, totals, undated []int64          // rows, as writeImport names their columns
+	amounts                          []ranking.Amount // differences
+	days, totals, undated, corrected []int64          // rows, as writeImport names their columns
 }
 
 // importState is what is stored of the posts and days that a file names.
 type importState struct {
+	successors   map[int64]int64 // of the merged posts
+	corrected    map[int64]int64 // by postDayID
+	removed      map[int64]int64 // by corrections, of each post
 	views        map[int64]int64 // of the posts that exist
 	totals       map[int64]importedTotal
-	importedDays map[int64]int64 // by importedDayID
+	importedDays map[int64]int64 // by postDayID
 	storedDays   map[int64]int64 // by rollupID; read only for the site's own amounts
 }
-
-func importedDayID(post int64, day ranking.Day) int64 { return post<<dayBits | int64(day) }
 
 func dayRollupID(amount ranking.Amount) int64 {
 	return rollupID(ranking.Board{Period: ranking.Daily, Start: amount.Day}, amount.Post)
 }
+
+// holder returns the post that has a post's views.
+func (s importState) holder(post int64) int64 { return cmp.Or(s.successors[post], post) }
 
 func (p *importPlan) make(ctx context.Context, tx *ent.Client, posts []ranking.Imported) error {
 	state, err := readImportState(ctx, tx, posts)
@@ -65,7 +70,7 @@ func (p *importPlan) make(ctx context.Context, tx *ent.Client, posts []ranking.I
 		return err
 	}
 	for _, post := range posts {
-		if _, exists := state.views[post.Post]; exists {
+		if _, exists := state.views[state.holder(post.Post)]; exists {
 			p.addPost(state, post)
 		}
 	}
@@ -73,22 +78,37 @@ func (p *importPlan) make(ctx context.Context, tx *ent.Client, posts []ranking.I
 }
 
 func readImportState(ctx context.Context, tx *ent.Client, posts []ranking.Imported) (state importState, err error) {
-	state = importState{views: map[int64]int64{}, totals: map[int64]importedTotal{}}
+	state = importState{views: map[int64]int64{}, removed: map[int64]int64{}, totals: map[int64]importedTotal{}}
 	var pending []ranking.Amount
 	ids := make([]int64, len(posts))
 	for i, post := range posts {
 		ids[i] = post.Post
 	}
+	if state.successors, err = successorsOf(ctx, tx, ids); err != nil {
+		return state, err
+	}
+	ids = slices.AppendSeq(ids, maps.Values(state.successors))
+	slices.Sort(ids)
+	ids = slices.Compact(ids)
+	if state.corrected, err = readCorrections(ctx, tx, ids); err != nil {
+		return state, err
+	}
+	for id, removed := range state.corrected {
+		post, _ := splitPostDayID(id)
+		state.removed[state.holder(post)] += removed
+	}
 	for chunk := range slices.Chunk(ids, rowsPerStatement) {
 		var row ranking.Amount
 		var views int64
+		err := database.Each(ctx, tx, "SELECT p.id, COALESCE(c.views, 0), COALESCE(v.day, 0), COALESCE(v.views, 0) FROM posts p "+
+			"LEFT JOIN view_pending v ON v.id = p.id LEFT JOIN view_counts c ON c.id = p.id WHERE p.id IN ("+database.List(chunk)+")",
+			func() { state.views[row.Post], pending = views+row.Views, append(pending, row) }, &row.Post, &views, &row.Day, &row.Views)
+		if err != nil {
+			return state, err
+		}
 		var t importedTotal
-		err := database.Each(ctx, tx, "SELECT p.id, COALESCE(c.views, 0), COALESCE(i.total, 0), COALESCE(i.dated, 0), "+
-			"COALESCE(v.day, 0), COALESCE(v.views, 0) FROM posts p LEFT JOIN view_pending v ON v.id = p.id "+
-			"LEFT JOIN view_counts c ON c.id = p.id LEFT JOIN imported_totals i ON i.id = p.id WHERE p.id IN ("+database.List(chunk)+")",
-			func() {
-				state.views[row.Post], state.totals[row.Post], pending = views+row.Views, t, append(pending, row)
-			}, &row.Post, &views, &t.total, &t.dated, &row.Day, &row.Views)
+		err = database.Each(ctx, tx, "SELECT id, total, dated FROM imported_totals WHERE id IN ("+database.List(chunk)+")",
+			func() { state.totals[row.Post] = t }, &row.Post, &t.total, &t.dated)
 		if err != nil {
 			return state, err
 		}
@@ -98,7 +118,7 @@ func readImportState(ctx context.Context, tx *ent.Client, posts []ranking.Import
 	for _, post := range posts {
 		for _, day := range post.Days {
 			if state.totals[post.Post].dated > 0 {
-				imported = append(imported, importedDayID(day.Post, day.Day))
+				imported = append(imported, postDayID(day.Post, day.Day))
 			}
 			if post.Own {
 				stored = append(stored, dayRollupID(day))
@@ -131,21 +151,27 @@ func viewsByID(ctx context.Context, tx *ent.Client, table string, ids []int64) (
 
 func (p *importPlan) addPost(state importState, post ranking.Imported) {
 	before := state.totals[post.Post]
-	after := before
+	after, holder := before, state.holder(post.Post)
+	for _, day := range post.Corrected {
+		p.corrected = append(p.corrected, postDayID(holder, day), 0)
+	}
 	for _, day := range post.Days {
-		id := importedDayID(day.Post, day.Day)
+		id := postDayID(day.Post, day.Day)
+		if _, corrected := state.corrected[postDayID(holder, day.Day)]; corrected {
+			continue
+		}
 		change := day.Views - state.importedDays[id]
 		if post.Own {
 			change = max(0, day.Views-state.storedDays[dayRollupID(day)])
 		}
 		if change != 0 {
 			after.dated += change
-			p.amounts = append(p.amounts, ranking.Amount{Post: day.Post, Day: day.Day, Views: change})
+			p.amounts = append(p.amounts, ranking.Amount{Post: holder, Day: day.Day, Views: change})
 			p.days = append(p.days, id, state.importedDays[id]+change)
 		}
 	}
 
-	countedHere := state.views[post.Post] - before.views()
+	countedHere := state.views[holder] + state.removed[holder] - before.views() // as an export from before any correction has it
 	switch {
 	case !post.HasTotal:
 	case !post.Own:
@@ -157,15 +183,21 @@ func (p *importPlan) addPost(state importState, post ranking.Imported) {
 		p.totals = append(p.totals, post.Post, after.total, after.dated)
 	}
 	if change := after.undated() - before.undated(); change != 0 {
-		p.undated = append(p.undated, post.Post, change, change)
+		p.undated = append(p.undated, holder, change, change)
 	}
 	p.effect.Raised += max(0, after.views()-before.views())
 	p.effect.Lowered += max(0, before.views()-after.views())
 }
 
 func (s *Store) writeImport(ctx context.Context, tx *ent.Client, plan *importPlan) error {
+	if err := moveTotal(ctx, tx, plan.effect.Raised-plan.effect.Lowered); err != nil {
+		return err
+	}
 	// Views that were read in 1970 weigh nothing in any trend.
 	if err := s.add(ctx, tx, s.timeAll(plan.amounts, time.Unix(0, 0))); err != nil {
+		return err
+	}
+	if err := s.addCorrections(ctx, tx, plan.corrected); err != nil {
 		return err
 	}
 	for _, write := range []struct {
@@ -190,7 +222,7 @@ func forgetImports(ctx context.Context, tx *ent.Client, posts []int64) error {
 		return err
 	}
 	for _, post := range imported {
-		days := importedday.And(importedday.IDGTE(importedDayID(post, 0)), importedday.IDLT(importedDayID(post+1, 0)))
+		days := importedday.And(importedday.IDGTE(postDayID(post, 0)), importedday.IDLT(postDayID(post+1, 0)))
 		if _, err := tx.ImportedDay.Delete().Where(days).Exec(ctx); err != nil {
 			return err
 		}

@@ -17,8 +17,8 @@ func (s *Store) Position(ctx context.Context) (ranking.Position, error) {
 }
 
 func position(ctx context.Context, client *ent.Client) (p ranking.Position, err error) {
-	err = database.Each(ctx, client, "SELECT l.epoch, l.batch, l.token, l.version, c.version FROM view_ledger l, post_catalog c",
-		func() {}, &p.Epoch, &p.Batch, &p.Token, &p.Version, &p.Catalog)
+	err = database.Each(ctx, client, "SELECT l.epoch, l.batch, l.token, l.version, l.total, c.version FROM view_ledger l, post_catalog c",
+		func() {}, &p.Epoch, &p.Batch, &p.Token, &p.Version, &p.Total, &p.Catalog)
 	return p, err
 }
 
@@ -47,9 +47,9 @@ func (s *Store) Adopt(ctx context.Context, from, to int64) error {
 	return s.write.Ledger.Update().Where(ledger.Epoch(from)).SetEpoch(to).SetBatch(0).SetToken("").Exec(ctx)
 }
 
-// RaiseVersion implements ranking.Ledger.
+// RaiseVersion implements ranking.Ledger. It also sums the site's total afresh.
 func (s *Store) RaiseVersion(ctx context.Context) error {
-	return s.write.Ledger.Update().AddVersion(1).Exec(ctx)
+	return s.change(ctx, 1, func(tx *ent.Client) error { return Recount(ctx, tx) })
 }
 
 // LatestDay implements ranking.Ledger.
@@ -64,6 +64,9 @@ func (s *Store) Snapshot(ctx context.Context, today ranking.Day, after int64, li
 	return snapshot, s.db.Snapshot(ctx, func(tx *ent.Client) (err error) {
 		if snapshot.Position, err = position(ctx, tx); err != nil {
 			return err
+		}
+		if limit == 0 {
+			return nil
 		}
 		posts, err := tx.Post.Query().Where(post.IDGT(after)).Order(post.ByID()).Limit(limit).IDs(ctx)
 		if err != nil || len(posts) == 0 {

@@ -24,7 +24,7 @@ const foldsPerBatch = 1000
 // views wait for it, and little is pending; a large backlog would spend its time on commits.
 const shortestFold, longestFold = 500, 10_000
 
-// addPending stores views that were read at the given time. Posts that do not exist are skipped.
+// addPending stores views that were read at the given time.
 func (s *Store) addPending(ctx context.Context, tx *ent.Client, amounts []ranking.Amount, at time.Time) error {
 	added := s.timeAll(amounts, at)
 	slices.SortFunc(added, func(a, b timed) int { return cmp.Or(cmp.Compare(a.Post, b.Post), cmp.Compare(a.Day, b.Day)) })
@@ -33,7 +33,7 @@ func (s *Store) addPending(ctx context.Context, tx *ent.Client, amounts []rankin
 			return err
 		}
 	}
-	return nil
+	return moveTotal(ctx, tx, viewsIn(added))
 }
 
 func (s *Store) addPendingPart(ctx context.Context, tx *ent.Client, added []timed) error {
@@ -46,10 +46,11 @@ func (s *Store) addPendingPart(ctx context.Context, tx *ent.Client, added []time
 	if err != nil {
 		return err
 	}
-	var displaced []timed // a post's row holds one day
+	var displaced []timed // a post's row holds one day, and a post that is gone has none
 	for _, next := range added {
 		switch before, exists := held[next.Post]; {
 		case !exists:
+			displaced = append(displaced, next)
 			continue
 		case before.Views > 0 && before.Day == next.Day:
 			next = s.together(before, next)

@@ -28,6 +28,13 @@ func splitRollupID(id int64) (ranking.Board, int64) {
 	return boardFromNumber(id >> postBits), id & (1<<postBits - 1)
 }
 
+// postDayID keeps a post's rows together, in imported_days and corrected_days.
+func postDayID(post int64, day ranking.Day) int64 { return post<<dayBits | int64(day) }
+
+func splitPostDayID(id int64) (int64, ranking.Day) {
+	return id >> dayBits, ranking.Day(id & (1<<dayBits - 1))
+}
+
 func boardList(boards []ranking.Board) string {
 	numbers := make([]int64, len(boards))
 	for i, board := range boards {

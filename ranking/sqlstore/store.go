@@ -3,6 +3,7 @@
 // A view first lands in view_pending, and is later folded: one transaction moves it to its post's
 // total, to one rollup row per calendar period, and to the site's day. Every transaction
 // that changes views locks the ledger row first, so it sees all that came before it.
+// That row also holds the site's total, which moves with every view that enters or leaves.
 //
 // Statements on many rows hold only numbers, and are written out as text: that
 // is several times faster than building them, and needs no placeholders.
@@ -42,6 +43,7 @@ var _ interface {
 	ranking.Ledger
 	ranking.Historian
 	ranking.Trender
+	ranking.Corrector
 	ranking.Importer
 	ranking.Auditor
 	ranking.Sweeper

@@ -26,9 +26,18 @@ func (s *Store) raiseTrend(trend, views, at int64) int64 {
 	if views <= 0 {
 		return trend
 	}
+	return s.addTrends(trend, s.scaleTrend(at*1000, float64(views)))
+}
+
+// scaleTrend returns the trend of a score that is multiplied by a positive factor.
+func (s *Store) scaleTrend(trend int64, factor float64) int64 {
+	return trend + int64(float64(s.config.HalfLife.Microseconds())*math.Log2(factor))
+}
+
+// addTrends returns the trend of the sum of two scores.
+func (s *Store) addTrends(a, b int64) int64 {
 	halfLife := float64(s.config.HalfLife.Microseconds())
-	added := at*1000 + int64(halfLife*math.Log2(float64(views)))
-	later, earlier := max(trend, added), min(trend, added)
+	later, earlier := max(a, b), min(a, b)
 	return later + int64(halfLife*math.Log2(1+math.Exp2(float64(earlier-later)/halfLife)))
 }
 

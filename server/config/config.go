@@ -36,6 +36,7 @@ type Settings struct {
 	AcceptTimezoneChange bool          `group:"Counting" help:"Start even though stored views were dated in another zone."`
 	DedupeWindow         time.Duration `default:"30m" group:"Counting" help:"A visitor counts once per post in this time. 0 counts every view."`
 	AddressCap           AddressCap    `default:"50" group:"Counting" help:"Views that one public address adds to one post in a day, or a twentieth of its day if that is more. off counts them all."`
+	IgnoreAddresses      []string      `group:"Counting" placeholder:"RANGE" help:"Addresses or ranges whose views are not counted, such as the office."`
 	TrendingHalfLife     time.Duration `default:"6h" group:"Counting" help:"Time in which a view's weight in trending halves."`
 
 	Public         Figures       `default:"counts" group:"Access" help:"What needs no token: ranks (no numbers), counts (and current boards), or all (also histories and the dashboard)."`

@@ -69,6 +69,29 @@ func Parse(trusted []string) (*Resolver, error) {
 	return r, nil
 }
 
+// Ranges is some addresses.
+type Ranges []netip.Prefix
+
+// ParseRanges reads addresses and ranges.
+func ParseRanges(texts []string) (ranges Ranges, err error) {
+	for _, text := range texts {
+		if text = strings.TrimSpace(text); text == "" {
+			continue
+		}
+		prefix := parseRange(text)
+		if !prefix.IsValid() {
+			return nil, fmt.Errorf("%q is not an address or a range such as 203.0.113.0/24", text)
+		}
+		ranges = append(ranges, prefix)
+	}
+	return ranges, nil
+}
+
+// Contains reports whether one of the ranges holds addr.
+func (r Ranges) Contains(addr netip.Addr) bool {
+	return slices.ContainsFunc(r, func(p netip.Prefix) bool { return p.Contains(addr) })
+}
+
 // Address returns the rightmost untrusted address of the chain that ends in
 // the peer. Where the chain runs out or turns unreadable first, it returns the
 // last proxy. It is the zero Addr only if the peer has no IP address.

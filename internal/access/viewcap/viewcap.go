@@ -1,4 +1,4 @@
-// Package viewcap bounds the views that one public address adds to one post in a day.
+// Package viewcap bounds the views that one public address adds to one post in a day, and the readers that it adds to the day.
 //
 // Invariants:
 //

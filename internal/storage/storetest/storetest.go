@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -99,4 +100,21 @@ func (s editedStore) Remove(ctx context.Context, posts []int64) error {
 		return err
 	}
 	return s.Store.Remove(ctx, posts)
+}
+
+func (s editedStore) Merge(ctx context.Context, from, into int64) error {
+	if err := EditMerge(ctx, s.db, from, into); err != nil {
+		return err
+	}
+	return s.Store.Merge(ctx, from, into)
+}
+
+// EditMerge does to the tables of posts what a merge does before it moves any view.
+func EditMerge(ctx context.Context, db *database.DB, from, into int64) error {
+	return db.Update(ctx, func(tx *ent.Client) error {
+		if deleted, err := tx.Post.Delete().Where(post.ID(from)).Exec(ctx); err != nil || deleted == 0 {
+			return err
+		}
+		return tx.PostMerge.Create().SetID(from).SetPostID(into).SetCreatedAt(time.Now()).Exec(ctx)
+	})
 }

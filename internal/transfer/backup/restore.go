@@ -11,6 +11,7 @@ import (
 	"github.com/viewrank/viewrank/ent/catalog"
 	"github.com/viewrank/viewrank/ent/site"
 	"github.com/viewrank/viewrank/internal/storage/database"
+	"github.com/viewrank/viewrank/ranking/sqlstore"
 )
 
 // One INSERT stays far below both databases' limits.
@@ -63,7 +64,10 @@ func Restore(ctx context.Context, db *database.DB, f *File) error {
 		if err != nil {
 			return err
 		}
-		if err := rows.flush(ctx); err != nil || opened != nil {
+		if err := rows.flush(ctx); err != nil {
+			return err
+		}
+		if err := sqlstore.Recount(ctx, tx); err != nil || opened != nil {
 			return err
 		}
 		return tx.Site.UpdateOneID(1).SetIdentity(rand.Text()).Exec(ctx)

@@ -2,21 +2,26 @@
 //
 // All rows come from one snapshot. Each post has one row with its details and
 // all_time_views, and one row for each day on which it has views, so that either
-// column can be summed by itself.
+// column can be summed by itself. Rows with no post hold the site's readers and left-out views.
 package exporter
 
 import (
 	"context"
 	"encoding/csv"
 	"io"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/viewrank/viewrank/ent"
 	entpost "github.com/viewrank/viewrank/ent/post"
+	"github.com/viewrank/viewrank/ent/postalias"
 	"github.com/viewrank/viewrank/ent/posttag"
+	"github.com/viewrank/viewrank/internal/post"
 	"github.com/viewrank/viewrank/internal/storage/database"
+	"github.com/viewrank/viewrank/internal/tally"
 	"github.com/viewrank/viewrank/internal/transfer/sheet"
 	"github.com/viewrank/viewrank/ranking"
 	"github.com/viewrank/viewrank/ranking/sqlstore"
@@ -27,8 +32,14 @@ const (
 	daysPerQuery  = 10_000
 )
 
-// header starts with a byte order mark, without which Excel does not read UTF-8.
-const header = "\ufeffslug,external_id,date,views,all_time_views,title,author,tags,published_at,status,viewrank_origin"
+// The columns. The first starts with a byte order mark, without which Excel does not read UTF-8.
+var header = append([]string{
+	"\ufeffslug", "external_id", "date", "views", "all_time_views", "title", "author", "tags", "published_at", "status", "viewrank_origin",
+	"post_url", "excerpt", "image_url", "aliases", "former_external_ids", "corrected",
+}, tally.Columns[:]...)
+
+// Places in header.
+const dateCell, originCell, correctedCell = 2, 10, 16
 
 // Options says what to export.
 type Options struct {
@@ -56,17 +67,22 @@ func Write(ctx context.Context, db *database.DB, w io.Writer, options Options) (
 	e := &export{Options: options, out: csv.NewWriter(w), names: map[int64]name{}}
 	err := db.Snapshot(ctx, func(tx *ent.Client) error {
 		e.tx = tx
-		e.row(strings.Split(header, ",")...)
+		e.row(header...)
 		if err := e.posts(ctx); err != nil || e.TotalsOnly {
 			return err
 		}
-		return e.days(ctx)
+		if err := e.days(ctx); err != nil {
+			return err
+		}
+		return e.siteDays(ctx)
 	})
 	return e.written, err
 }
 
-// row leaves any error for flush to return.
-func (e *export) row(cells ...string) { _ = e.out.Write(cells) }
+// row writes the first cells of a row, and leaves any error for flush to return.
+func (e *export) row(cells ...string) {
+	_ = e.out.Write(append(cells, make([]string, len(header)-len(cells))...))
+}
 
 func (e *export) flush() error {
 	e.out.Flush()
@@ -78,8 +94,9 @@ func (e *export) posts(ctx context.Context) error {
 	for after := int64(0); ; {
 		posts, err := e.tx.Post.Query().Where(entpost.IDGT(after)).Order(entpost.ByID()).Limit(postsPerQuery).
 			WithAuthor().WithTaggings(func(q *ent.PostTagQuery) { q.Order(posttag.ByID()).WithTag() }).
-			Select(entpost.FieldSlug, entpost.FieldExternalID, entpost.FieldTitle, entpost.FieldAuthorID,
-				entpost.FieldCreatedAt, entpost.FieldPublishedAt, entpost.FieldStatus).
+			WithAliases(func(q *ent.PostAliasQuery) { q.Order(postalias.ByID()) }).
+			Select(entpost.FieldSlug, entpost.FieldSlugKey, entpost.FieldExternalID, entpost.FieldTitle, entpost.FieldAuthorID,
+				entpost.FieldCreatedAt, entpost.FieldPublishedAt, entpost.FieldStatus, entpost.FieldURL, entpost.FieldExcerpt, entpost.FieldImageURL).
 			All(ctx)
 		if err != nil {
 			return err
@@ -101,43 +118,91 @@ func (e *export) posts(ctx context.Context) error {
 	}
 }
 
-func (e *export) post(post *ent.Post, total int64) {
-	n := name{slug: sheet.Escape(strings.TrimSpace(post.Slug)), origin: sheet.Origin(post.ID, post.CreatedAt)}
-	if post.ExternalID != nil {
-		n.externalID = sheet.Escape(*post.ExternalID)
+func cell(text *string) string {
+	if text == nil {
+		return ""
 	}
+	return sheet.Escape(*text)
+}
+
+func (e *export) post(row *ent.Post, total int64) {
+	n := name{sheet.Escape(strings.TrimSpace(row.Slug)), cell(row.ExternalID), sheet.Origin(row.ID, row.CreatedAt)}
+	aliases, formerExternalIDs := post.FormerNames(row)
 	var author, published string
-	if post.Edges.Author != nil {
-		author = post.Edges.Author.Name
+	if row.Edges.Author != nil {
+		author = row.Edges.Author.Name
 	}
-	if post.PublishedAt != nil {
-		published = post.PublishedAt.UTC().Format(time.RFC3339Nano)
+	if row.PublishedAt != nil {
+		published = row.PublishedAt.UTC().Format(time.RFC3339Nano)
 	}
-	tags := make([]string, len(post.Edges.Taggings))
-	for i, tagging := range post.Edges.Taggings {
+	tags := make([]string, len(row.Edges.Taggings))
+	for i, tagging := range row.Edges.Taggings {
 		tags[i] = tagging.Edges.Tag.Name
 	}
 	e.row(n.slug, n.externalID, "", "", strconv.FormatInt(total, 10),
-		sheet.Escape(post.Title), sheet.Escape(author), sheet.Escape(sheet.JoinTags(tags)), published, post.Status.String(), n.origin)
-	e.names[post.ID] = n
+		sheet.Escape(row.Title), sheet.Escape(author), sheet.Escape(sheet.JoinTags(tags)), published, row.Status.String(), n.origin,
+		cell(row.URL), cell(row.Excerpt), cell(row.ImageURL), sheet.Escape(sheet.JoinTags(aliases)), sheet.Escape(sheet.JoinTags(formerExternalIDs)))
+	e.names[row.ID] = n
 	e.written.Posts++
 }
 
 func (e *export) days(ctx context.Context) error {
-	for after := (ranking.Amount{}); ; {
+	corrections, err := sqlstore.CorrectedDays(ctx, e.tx)
+	if err != nil {
+		return err
+	}
+	corrected := map[ranking.Amount]bool{} // and not yet written
+	for _, day := range corrections {
+		corrected[day] = true
+	}
+	for after, more := (ranking.Amount{}), true; more; {
 		days, err := sqlstore.DaysAfter(ctx, e.tx, after, daysPerQuery)
 		if err != nil {
 			return err
 		}
 		for _, after = range days {
-			// A deleted post's days outlast it for a moment.
-			if n, exists := e.names[after.Post]; exists {
-				e.row(n.slug, n.externalID, after.Day.String(), strconv.FormatInt(after.Views, 10), "", "", "", "", "", "", n.origin)
-				e.written.Days++
-			}
+			key := ranking.Amount{Post: after.Post, Day: after.Day}
+			e.day(after, corrected[key])
+			delete(corrected, key)
 		}
-		if err := e.flush(); err != nil || len(days) < daysPerQuery {
+		if err := e.flush(); err != nil {
 			return err
 		}
+		more = len(days) == daysPerQuery
 	}
+	for _, day := range corrections {
+		if corrected[day] { // to 0
+			e.day(day, true)
+		}
+	}
+	return nil
+}
+
+func (e *export) day(amount ranking.Amount, corrected bool) {
+	n, exists := e.names[amount.Post]
+	if !exists { // a deleted post's days outlast it for a moment
+		return
+	}
+	cells := [correctedCell + 1]string{n.slug, n.externalID, amount.Day.String(), strconv.FormatInt(amount.Views, 10), originCell: n.origin}
+	if corrected {
+		cells[correctedCell] = "yes"
+	}
+	e.row(cells[:]...)
+	e.written.Days++
+}
+
+func (e *export) siteDays(ctx context.Context) error {
+	days, err := tally.Read(ctx, e.tx, ranking.AllTime.Span(0))
+	if err != nil {
+		return err
+	}
+	for _, day := range slices.Sorted(maps.Keys(days)) {
+		cells := make([]string, correctedCell+1)
+		cells[dateCell], cells[originCell] = day.String(), sheet.SiteOrigin
+		for _, figure := range new(days[day]).Fields() {
+			cells = append(cells, strconv.FormatInt(*figure, 10))
+		}
+		e.row(cells...)
+	}
+	return e.flush()
 }

@@ -41,8 +41,9 @@ func checkReplaceable(path string) error {
 		return err
 	}
 	defer file.Close()
-	start, err := io.ReadAll(io.LimitReader(file, int64(len(header))))
-	if err == nil && !strings.HasPrefix(header, string(start)) {
+	known := strings.Join(header[:originCell+1], ",")
+	start, err := io.ReadAll(io.LimitReader(file, int64(len(known))))
+	if err == nil && !strings.HasPrefix(known, string(start)) {
 		return fmt.Errorf("%s exists and is not an earlier export; remove it, or name another file", path)
 	}
 	return err

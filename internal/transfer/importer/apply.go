@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/viewrank/viewrank/internal/tally"
 	"github.com/viewrank/viewrank/ranking"
 )
 
@@ -26,6 +27,11 @@ func (p *pass) apply(ctx context.Context) error {
 	}
 	if err == nil {
 		err = p.keepPublic(ctx)
+	}
+	for day, figures := range p.siteDays {
+		if err == nil {
+			err = tally.Import(ctx, p.site.DB, day, figures)
+		}
 	}
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrUnfinished, err)
@@ -52,7 +58,9 @@ func (p *pass) storeAmounts(ctx context.Context) error {
 	p.options.Progress("Sorting", 0, p.stage.rows)
 	err := p.stage.eachPost(ctx, func(post ranking.Imported, rows int64) error {
 		done += rows
-		post.Own = p.own[post.Post]
+		if post.Own = p.own[post.Post]; !post.Own {
+			post.Corrected = p.corrected[post.Post]
+		}
 		views := p.report.count(post)
 		if planned := p.posts.plannedAs(post.Post); planned != nil {
 			if p.options.DryRun {

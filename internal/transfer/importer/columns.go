@@ -7,6 +7,8 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/viewrank/viewrank/internal/tally"
 )
 
 // ColumnNames holds the columns that the user has named. The others are found by their usual names.
@@ -31,7 +33,15 @@ const (
 	fieldStatus
 	fieldAllTime // a total beside a column of daily views
 	fieldOrigin
-	fieldCount
+	// These are read only from rows that viewrank wrote.
+	fieldExcerpt
+	fieldImage
+	fieldURL
+	fieldAliases
+	fieldFormerIDs
+	fieldCorrected
+	fieldFigures // the first of tally.Columns
+	fieldCount   = fieldFigures + field(len(tally.Columns))
 )
 
 // fields gives each field's flag, without "-column", and its usual names as
@@ -49,6 +59,12 @@ var fields = [fieldCount]struct{ flag, names string }{
 	fieldStatus:     {"", "status poststatus"},
 	fieldAllTime:    {"", "alltimeviews"},
 	fieldOrigin:     {"", "viewrankorigin"},
+	fieldExcerpt:    {"", "excerpt"},
+	fieldImage:      {"", "imageurl"},
+	fieldURL:        {"", "posturl"},
+	fieldAliases:    {"", "aliases"},
+	fieldFormerIDs:  {"", "formerexternalids"},
+	fieldCorrected:  {"", "corrected"},
 }
 
 // columns says which cell of a row holds each field.
@@ -61,7 +77,7 @@ type columns struct {
 func (c *columns) has(f field) bool { return c.at[f] >= 0 }
 
 func (c *columns) found() (n int) {
-	for f := range fieldCount {
+	for f := range fieldOrigin + 1 {
 		if c.has(f) {
 			n++
 		}
@@ -136,6 +152,9 @@ func findColumns(header []string, names ColumnNames) (*columns, error) {
 		if given[f] == "" {
 			take(f, strings.Fields(fields[f].names)...)
 		}
+	}
+	for i, name := range tally.Columns {
+		take(fieldFigures+field(i), name)
 	}
 	// Beside another name for the post, a bare id is more likely the row's.
 	if !c.has(fieldPost) && !c.has(fieldExternalID) && names.ExternalID == "" {

@@ -25,11 +25,13 @@ var (
 
 // plannedPost is a post to be made. Each detail comes from the first row that has it.
 type plannedPost struct {
-	slug, externalID    string
-	title, author, tags string
-	published           time.Time
-	draft, scheduled    bool
-	wasPublic           bool // the site that exported it shows it, whatever its date
+	slug, externalID           string
+	title, author, tags        string
+	published                  time.Time
+	url, excerpt, imageURL     string
+	aliases, formerIDs         string
+	draft, scheduled, unlisted bool
+	wasPublic                  bool // the site that exported it shows it, whatever its date
 
 	id int64 // once it is made
 }
@@ -50,6 +52,13 @@ func (p *pass) describe(planned *plannedPost, r *record, views int64) error {
 		}
 		*detail.text = oneLine(sheet.Unescape(cell))
 	}
+	if r.exported() && r.cell(fieldDate) == "" {
+		for f, text := range map[field]*string{
+			fieldURL: &next.url, fieldExcerpt: &next.excerpt, fieldImage: &next.imageURL, fieldAliases: &next.aliases, fieldFormerIDs: &next.formerIDs,
+		} {
+			*text = strings.Clone(sheet.Unescape(r.cell(f)))
+		}
+	}
 	// MySQL writes a missing date as zeros.
 	if cell := r.cell(fieldPublished); cell != "" && next.published.IsZero() && !strings.HasPrefix(cell, "0000-00-00") {
 		var err error
@@ -62,6 +71,8 @@ func (p *pass) describe(planned *plannedPost, r *record, views int64) error {
 		next.draft = true
 	case slices.Contains(scheduledStatuses, status):
 		next.scheduled = true
+	case status == "unlisted":
+		next.unlisted = true
 	case status == "published" && r.exported():
 		next.wasPublic = views > 0 || next.published.IsZero()
 	}
@@ -86,6 +97,12 @@ func (p *plannedPost) input() post.Input {
 	// Any other post is published, or scheduled if its date is still to come.
 	if p.draft || p.scheduled && p.published.IsZero() {
 		in.Status = post.Some(post.Draft)
+	} else if p.unlisted {
+		in.Status = post.Some(post.Unlisted)
+	}
+	in.URL, in.Excerpt, in.ImageURL = post.Some(p.url), post.Some(p.excerpt), post.Some(p.imageURL)
+	if in.FormerExternalIDs = sheet.SplitTags(p.formerIDs); p.aliases != "" {
+		in.Aliases = post.Some(sheet.SplitTags(p.aliases))
 	}
 	if p.externalID != "" {
 		in.ExternalID = post.Some(p.externalID)
@@ -143,12 +160,8 @@ func (p *pass) createChunk(ctx context.Context, chunk []*plannedPost) error {
 	var inputs []post.Input
 	var missing []*plannedPost
 	for _, planned := range chunk {
-		id, err := p.site.Posts.ByExternalID(ctx, planned.externalID)
-		if err != nil {
-			return err
-		}
-		if planned.id = cmp.Or(id, p.posts.catalog.BySlug(planned.slug)); planned.id == 0 {
-			inputs, missing = append(inputs, planned.input()), append(missing, planned)
+		if planned.id = cmp.Or(p.posts.catalog.ByExternalID(planned.externalID).ID, p.posts.catalog.ByKey(post.SlugKey(planned.slug)).ID); planned.id == 0 {
+			inputs, missing = append(inputs, p.withFreeNames(planned.input())), append(missing, planned)
 		}
 	}
 	if len(inputs) == 0 {
@@ -162,4 +175,13 @@ func (p *pass) createChunk(ctx context.Context, chunk []*plannedPost) error {
 	}
 	p.report.Created += int64(len(made))
 	return err
+}
+
+// withFreeNames leaves out the former names that lead to another post here.
+func (p *pass) withFreeNames(in post.Input) post.Input {
+	if in.Aliases.Given {
+		in.Aliases = post.Some(slices.DeleteFunc(*in.Aliases.Value, func(slug string) bool { return p.posts.key(post.SlugKey(slug)) != 0 }))
+	}
+	in.FormerExternalIDs = slices.DeleteFunc(in.FormerExternalIDs, func(id string) bool { return p.posts.external(id) != 0 })
+	return in
 }

@@ -29,8 +29,6 @@ const firstPlanned = 1 << 40
 var (
 	// origin is a URL's scheme and host, or the host before a path, as Google Analytics writes it.
 	origin = regexp.MustCompile(`(?i)^((https?:)?//[^/?#]*|[a-z0-9.-]+\.[a-z]{2,}(:\d+)?/)`)
-	// wordPressLink names a post in its query string, without which it would be the home page.
-	wordPressLink = regexp.MustCompile(`^[^?#]*\?(?:[^#]*&)?(?:p|page_id)=(\d+)(?:[&#]|$)`)
 	// placeholder is what analytics and spreadsheets write where they have no page: (not set), #N/A.
 	placeholder = regexp.MustCompile(`^(\(.*\)|#.*|NULL|\\N|NaN|N/A|n/a)$`)
 	// formattedID leaves out 007 and 12e3, which may be ids as they are.
@@ -47,9 +45,8 @@ func (n name) String() string { return cmp.Or(n.slug, n.externalID) }
 
 // knownPosts is the site's posts as the import began.
 type knownPosts struct {
-	catalog    *post.Catalog
-	byExternal map[string]int64
-	stored     map[int64]storedPost
+	catalog *post.Catalog
+	stored  map[int64]storedPost
 }
 
 type storedPost struct {
@@ -58,18 +55,23 @@ type storedPost struct {
 }
 
 func loadKnownPosts(ctx context.Context, site Site) (*knownPosts, error) {
-	c := &knownPosts{site.Posts.Catalog(), map[string]int64{}, map[int64]storedPost{}}
+	c := &knownPosts{site.Posts.Catalog(), map[int64]storedPost{}}
 	if err := c.catalog.Sync(ctx); err != nil {
 		return nil, err
 	}
 	var id int64
-	var external string
-	var created time.Time
-	return c, database.Each(ctx, site.DB.Read, "SELECT id, COALESCE(external_id, ''), created_at FROM posts", func() {
-		if c.stored[id] = (storedPost{created, external != ""}); external != "" {
-			c.byExternal[external] = id
+	var stored storedPost
+	// A merged post is known to exports that were made before the merge.
+	for _, query := range []string{
+		"SELECT id, external_id IS NOT NULL, created_at FROM posts",
+		"SELECT m.id, COUNT(a.external_id) > 0, m.created_at FROM post_merges m " +
+			"LEFT JOIN post_aliases a ON a.post_id = m.post_id AND a.former_id = m.id GROUP BY m.id, m.created_at",
+	} {
+		if err := database.Each(ctx, site.DB.Read, query, func() { c.stored[id] = stored }, &id, &stored.hasExternal, &stored.created); err != nil {
+			return nil, err
 		}
-	}, &id, &external, &created)
+	}
+	return c, nil
 }
 
 // byOrigin returns the post that this site exported a row for, whatever its slug is now, or 0.
@@ -78,10 +80,11 @@ func (c *knownPosts) byOrigin(origin string) int64 {
 	if stored, exists := c.stored[id]; !exists || origin != sheet.Origin(id, stored.created) {
 		return 0
 	}
-	return id
+	return c.catalog.Successor(id)
 }
 
-// matcher finds the post that a row names, among those stored and those planned.
+// matcher finds the post that a row names, among those stored and those planned. A merged
+// post's names give its own id, so that a file's amounts for it replace what that file gave it before.
 type matcher struct {
 	*knownPosts
 	create bool
@@ -108,12 +111,16 @@ func (m *matcher) find(n name) (id int64, why string) {
 		return id, ""
 	}
 	slug := n.slug
-	if slug != "" && !n.exact {
-		if id, slug, why = m.locate(slug); id != 0 || why != "" && n.externalID == "" {
+	switch {
+	case slug == "":
+	case n.exact:
+		id = m.key(post.SlugKey(slug))
+	default:
+		if id, slug, why = m.locate(slug); slug == "" && (id != 0 || n.externalID == "") {
 			return id, why
 		}
 	}
-	switch id := m.slug(slug); {
+	switch {
 	case id != 0 && n.externalID != "" && m.identified(id):
 		return 0, slugTaken
 	case id != 0:
@@ -144,7 +151,7 @@ func plainID(externalID string) string {
 	return externalID
 }
 
-// locate turns a path or URL into a slug, unless it names a post in another way, or none.
+// locate finds the post at a path or URL, and returns the slug that a new one would have, if the address gives any.
 func (m *matcher) locate(address string) (id int64, slug, why string) {
 	slug = address
 	if placeholder.MatchString(address) && (address[0] == '#' || m.slug(address) == 0) {
@@ -156,20 +163,14 @@ func (m *matcher) locate(address string) (id int64, slug, why string) {
 			slug = "/" + strings.TrimPrefix(address[len(host):], "/")
 		}
 	}
-	slug = m.withoutPrefix(slug)
-	end := strings.IndexAny(slug, "?#")
-	if end < 0 {
-		return 0, slug, ""
+	at := m.catalog.Address(m.withoutPrefix(slug))
+	if at.ExternalID == "" {
+		return m.at(at), cmp.Or(at.Path, "/"), ""
 	}
-	if link := wordPressLink.FindStringSubmatch(slug); link != nil {
-		if key := post.SlugKey(slug); key == "" || key == "index.php" {
-			if id = m.external(link[1]); id == 0 {
-				why = unknownLink
-			}
-			return id, "", why
-		}
+	if id = m.external(at.ExternalID); id == 0 {
+		why = unknownLink
 	}
-	return 0, cmp.Or(slug[:end], "/"), ""
+	return id, "", why
 }
 
 // withoutPrefix leaves the folder's own page alone, which is not the home page.
@@ -181,19 +182,26 @@ func (m *matcher) withoutPrefix(path string) string {
 	return parts[len(parts)-1]
 }
 
+func importedAs(found post.Found) int64 { return cmp.Or(found.Former, found.ID) }
+
 func (m *matcher) external(externalID string) int64 {
-	return cmp.Or(m.byExternal[externalID], m.plannedByExternal[externalID])
+	return cmp.Or(importedAs(m.catalog.ByExternalID(externalID)), m.plannedByExternal[externalID])
 }
 
-func (m *matcher) slug(slug string) int64 {
-	if slug == "" {
-		return 0
-	}
-	if id := m.catalog.BySlug(slug); id != 0 || len(m.planned) == 0 {
-		return id
-	}
-	return m.plannedBySlug[post.SlugKey(slug)]
+func (m *matcher) key(key string) int64 {
+	return cmp.Or(importedAs(m.catalog.ByKey(key)), m.plannedBySlug[key])
 }
+
+func (m *matcher) at(address post.Address) int64 {
+	for key := range address.Keys {
+		if id := m.key(key); id != 0 {
+			return id
+		}
+	}
+	return 0
+}
+
+func (m *matcher) slug(slug string) int64 { return m.key(post.SlugKey(slug)) }
 
 func (m *matcher) identified(id int64) bool {
 	planned := m.plannedAs(id)

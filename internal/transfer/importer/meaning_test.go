@@ -176,8 +176,8 @@ func TestAnExportImportsAgain(t *testing.T) {
 
 	away := newSite(t, viewranktest.At(home.Now().Add(time.Hour)))
 	assert.False(t, away.load(file, create).Own)
-	origins := regexp.MustCompile(`p\d+-\w+\n`)
-	assert.Equal(t, origins.ReplaceAllString(file, "\n"), origins.ReplaceAllString(away.export(), "\n"))
+	origins := regexp.MustCompile(`,p\d+-\w+,`)
+	assert.Equal(t, origins.ReplaceAllString(file, ","), origins.ReplaceAllString(away.export(), ","))
 
 	away.Visitor("c").RecordView("1")
 	away.load(home.export(), create)

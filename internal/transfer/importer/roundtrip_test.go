@@ -21,11 +21,11 @@ func assertImportsAgain(t *testing.T, home *site) {
 	file := home.export()
 	report := home.load(file, create)
 	assert.Zero(t, report.Created+report.Raised+report.Lowered)
-	origins := regexp.MustCompile(`p\d+-\w+\n`)
+	origins := regexp.MustCompile(`,p\d+-\w+,`)
 	for _, shape := range []viewranktest.Option{viewranktest.SQLAlone(), viewranktest.Flags()} {
 		away := newSite(t, shape, viewranktest.At(time.Date(2027, time.January, 15, 13, 0, 0, 0, time.UTC)))
 		assert.Empty(t, away.load(file, create).Skipped)
-		assert.Equal(t, origins.ReplaceAllString(file, "\n"), origins.ReplaceAllString(away.export(), "\n"))
+		assert.Equal(t, origins.ReplaceAllString(file, ","), origins.ReplaceAllString(away.export(), ","))
 	}
 }
 
@@ -37,7 +37,7 @@ func TestAnExportFromAClockThatWasAheadImports(t *testing.T) {
 
 	// The day is in the future for the second row even though the first has it too.
 	_, err := newSite(t).try(home.export()+"other,,2031-06-01,5\n", create)
-	require.ErrorContains(t, err, `line 4: date "2031-06-01" is in the future`)
+	require.ErrorContains(t, err, `line 5: date "2031-06-01" is in the future`)
 	assert.NotContains(t, err.Error(), "line 3")
 }
 

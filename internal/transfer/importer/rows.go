@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/viewrank/viewrank/internal/tally"
 	"github.com/viewrank/viewrank/internal/transfer/sheet"
 	"github.com/viewrank/viewrank/ranking"
 )
@@ -28,6 +29,8 @@ type pass struct {
 
 	own        map[int64]bool // the posts whose rows this site exported
 	datedAhead []int64        // the posts made that are public before their date
+	corrected  map[int64][]ranking.Day
+	siteDays   map[ranking.Day]tally.Figures
 	views      int64
 	doubted    bool
 	bad        BadRowsError
@@ -38,7 +41,8 @@ type pass struct {
 func newPass(ctx context.Context, site Site, options Options, known *knownPosts, possible orders) (*pass, error) {
 	stage, err := openStage(ctx)
 	return &pass{
-		site: site, options: options, stage: stage, own: map[int64]bool{},
+		site: site, options: options, stage: stage,
+		own: map[int64]bool{}, corrected: map[int64][]ranking.Day{}, siteDays: map[ranking.Day]tally.Figures{},
 		dates: newDateReader(site.Zone, site.Clock.Now(), possible), posts: newMatcher(known, options),
 		skipped: skipList{byName: map[string]*Skipped{}},
 	}, err
@@ -65,6 +69,9 @@ func (p *pass) read(ctx context.Context, file File) error {
 
 // row stages or skips a record, or says what is wrong with it.
 func (p *pass) row(r *record) error {
+	if r.cell(fieldOrigin) == sheet.SiteOrigin && r.fault == nil {
+		return p.siteRow(r)
+	}
 	n := name{slug: sheet.Unescape(r.cell(fieldPost)), externalID: sheet.Unescape(r.cell(fieldExternalID)), exact: r.exported()}
 	if p.isTotalsRow(r, n) {
 		p.report.TotalsRows++
@@ -114,7 +121,35 @@ func (p *pass) row(r *record) error {
 	if day == undated && r.columns.has(fieldDate) && !n.exact {
 		p.report.DatelessRows++
 	}
+	if n.exact && day != undated && r.cell(fieldCorrected) != "" {
+		p.corrected[id] = append(p.corrected[id], day)
+	}
 	p.stage.add(id, day, views)
+	return nil
+}
+
+// siteRow reads a day's readers and left-out views, from an export.
+func (p *pass) siteRow(r *record) error {
+	day, err := p.dates.exportedDay(r.cell(fieldDate))
+	if errors.Is(err, errNoSuchDay) {
+		return nil
+	}
+	if err != nil {
+		return r.badCell(fieldDate, err)
+	}
+	var figures tally.Figures
+	for i, figure := range figures.Fields() {
+		if f := fieldFigures + field(i); r.cell(f) != "" {
+			if *figure, err = p.count(r, f); err != nil {
+				return r.badCell(f, err)
+			}
+		}
+	}
+	if p.options.Before != 0 && day >= p.options.Before {
+		p.report.LateRows++
+	} else {
+		p.siteDays[day] = figures
+	}
 	return nil
 }
 
@@ -158,7 +193,7 @@ func (p *pass) isTotalsRow(r *record, n name) bool {
 	case who == "":
 		return slices.ContainsFunc(r.cells, isTotalLabel) || len(r.cells) == len(r.columns.header)+1
 	case isTotalLabel(who):
-		return who != strings.ToLower(who) || p.posts.catalog.BySlug(who) == 0
+		return who != strings.ToLower(who) || p.posts.catalog.BySlug(who).ID == 0
 	}
 	return isTotalLabel(r.cells[0]) && !slices.Contains(r.columns.at[:], 0)
 }

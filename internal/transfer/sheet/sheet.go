@@ -56,6 +56,9 @@ func SplitTags(cell string) []string {
 	return slices.DeleteFunc(tags, func(tag string) bool { return tag == "" })
 }
 
+// SiteOrigin stands for an Origin in a row about the whole site.
+const SiteOrigin = "site"
+
 // Origin tells a post from its copy on any other site. It outlasts a backup and
 // restore, and no spreadsheet takes it for a number.
 func Origin(post int64, created time.Time) string {

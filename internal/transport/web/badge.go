@@ -7,6 +7,7 @@ import (
 	"encoding/xml"
 	"fmt"
 	"net/http"
+	"net/url"
 	"strings"
 	"unicode/utf8"
 
@@ -16,6 +17,8 @@ import (
 	"github.com/viewrank/viewrank/internal/access"
 	"github.com/viewrank/viewrank/internal/post"
 	"github.com/viewrank/viewrank/internal/problem"
+	"github.com/viewrank/viewrank/internal/tally"
+	"github.com/viewrank/viewrank/ranking"
 	"github.com/viewrank/viewrank/server/config"
 )
 
@@ -26,10 +29,12 @@ const (
 	countColor, errorColor = "#4f46e5", "#71717a"
 )
 
-// Badge shows a post's count as an image. It never counts a view.
+// Badge shows a post's count, or one of the site's totals, as an image. It never counts a view.
 type Badge struct {
 	Gate    *access.Gate
 	Posts   *post.Service
+	Counter *ranking.Service
+	Tally   *tally.Tally
 	Explain Explain
 }
 
@@ -60,21 +65,41 @@ func (b *Badge) read(ctx context.Context, w http.ResponseWriter, r *http.Request
 	if err = cmp.Or(err, client.MaySee("the badge", config.SeeCounts)); err != nil {
 		return "", 0, err
 	}
-	form, request, err := readForm(r.URL.RawQuery)
+	form, err := readForm(r.URL.RawQuery)
 	if err != nil {
 		return "", 0, err
 	}
-	if label = cmp.Or(form.Get("label"), defaultLabel); utf8.RuneCountInString(label) > maxLabel {
+	if label = form.Get("label"); utf8.RuneCountInString(label) > maxLabel {
 		return "", 0, problem.Invalid("label", "must be at most %d characters", maxLabel)
 	}
-	found, err := b.Posts.Read(ctx, post.Want{}, func() ([]int64, error) { return []int64{request.Find(b.Posts.Catalog())}, nil })
+	switch total := form.Get("site"); {
+	case !form.Has("site"):
+		views, err = b.readPost(ctx, form)
+		return cmp.Or(label, defaultLabel), views, err
+	case form.Has("slug") || form.Has("postId") || form.Has("externalId"):
+		return "", 0, problem.Invalid("site", "must not be given with a post")
+	case total == "readers":
+		return cmp.Or(label, total), b.Tally.ReaderCount(), nil
+	case total == "views":
+		counts, err := b.Counter.Counts(ctx, nil)
+		return cmp.Or(label, total), counts.Site, err
+	}
+	return "", 0, problem.Invalid("site", "must be views or readers")
+}
+
+func (b *Badge) readPost(ctx context.Context, form url.Values) (int64, error) {
+	request, err := readRequest(form)
 	if err != nil {
-		return "", 0, err
+		return 0, err
+	}
+	found, err := b.Posts.ReadFound(ctx, post.Want{}, func(c *post.Catalog) []post.Found { return []post.Found{c.Find(request.Name)} })
+	if err != nil {
+		return 0, err
 	}
 	if found[0].Post == nil {
-		return "", 0, problem.New(problem.NotFound, "unknown post")
+		return 0, problem.New(problem.NotFound, "unknown post")
 	}
-	return label, found[0].Views, nil
+	return found[0].Views, nil
 }
 
 const badgeSVG = `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="20" role="img">` +

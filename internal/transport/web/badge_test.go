@@ -64,12 +64,30 @@ func TestBadgeDrawsItsErrors(t *testing.T) {
 		"slug=draft":   {404, "unknown post"},
 		"slug=missing": {404, "unknown post"},
 		"postId=-1":    {404, "unknown post"},
-		"":             {400, "postId or slug must be given, and not both"},
+		"":             {400, "postId or slug or externalId must be given, and only one of them"},
 		"slug=a&label=" + strings.Repeat("x", 41): {400, "label must be at most 40 characters"},
 	} {
 		reply := get(s, "/badge.svg?"+query, "Authorization", "Bearer "+viewranktest.AdminToken)
 		assert.Equal(t, want.status, reply.Code, query)
 		assert.Equal(t, want.text, badgeText(t, reply)[1], query)
 		assert.Equal(t, "no-store", reply.Header().Get("Cache-Control"), query)
+	}
+}
+
+func TestTheSitesTotals(t *testing.T) {
+	t.Parallel()
+	s := viewranktest.New(t)
+	s.Admin().Must(`mutation { createPost(input: {title: "A", externalId: "cms-1"}) { id } }`, nil, nil)
+	s.AddViews(s.CreatePost("B"), s.Now(), 1200)
+	s.Visitor("ann").RecordView("1")
+	s.Flush()
+	assert.JSONEq(t, `{"status":"COUNTED","viewCount":2,"siteViewCount":1202,"siteReaderCount":1}`, beacon(s, "externalId=cms-1").Body.String())
+	for query, title := range map[string]string{
+		"site=views": "views: 1,202", "site=readers": "readers: 1", "externalId=cms-1": "views: 2",
+		"site=other": "views: site must be views or readers", "site=views&slug=a": "views: site must not be given with a post",
+	} {
+		reply := httptest.NewRecorder()
+		s.Handler().ServeHTTP(reply, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/badge.svg?"+query, nil))
+		assert.Contains(t, reply.Body.String(), "<title>"+title+"</title>")
 	}
 }

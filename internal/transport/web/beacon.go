@@ -11,6 +11,7 @@ import (
 
 	"github.com/viewrank/viewrank/internal/access"
 	"github.com/viewrank/viewrank/internal/problem"
+	"github.com/viewrank/viewrank/internal/tally"
 	"github.com/viewrank/viewrank/internal/transport/httpbody"
 	"github.com/viewrank/viewrank/internal/view"
 	"github.com/viewrank/viewrank/server/config"
@@ -24,6 +25,7 @@ type Beacon struct {
 	Gate    *access.Gate
 	Origins *cors.Cors
 	Views   *view.Service
+	Tally   *tally.Tally
 	Explain Explain
 
 	sameOrigin http.CrossOriginProtection
@@ -43,14 +45,19 @@ func (b *Beacon) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		refuse(w, b.Explain(ctx, err))
 		return
 	}
-	body := append(append(make([]byte, 0, 64), `{"status":"`...), result.Status...)
-	body = append(body, `","viewCount":`...)
-	if result.PostID == 0 || result.CountErr != nil || client.Sees < config.SeeCounts {
-		body = append(body, "null"...)
-	} else {
-		body = strconv.AppendInt(body, result.Count, 10)
-	}
+	shown := client.Sees >= config.SeeCounts
+	body := append(append(make([]byte, 0, 128), `{"status":"`...), result.Status...)
+	body = appendCount(body, `","viewCount":`, result.Count, shown && result.CountErr == nil && result.PostID != 0)
+	body = appendCount(body, `,"siteViewCount":`, result.Site, shown && result.CountErr == nil)
+	body = appendCount(body, `,"siteReaderCount":`, b.Tally.ReaderCount(), shown)
 	_, _ = w.Write(append(body, '}'))
+}
+
+func appendCount(body []byte, key string, count int64, known bool) []byte {
+	if body = append(body, key...); !known {
+		return append(body, "null"...)
+	}
+	return strconv.AppendInt(body, count, 10)
 }
 
 func (b *Beacon) record(ctx context.Context, w http.ResponseWriter, r *http.Request, client *access.Client) (view.Result, error) {
@@ -64,7 +71,11 @@ func (b *Beacon) record(ctx context.Context, w http.ResponseWriter, r *http.Requ
 	} else if err != nil {
 		return view.Result{}, problem.New(problem.BadInput, "the body could not be read")
 	}
-	_, request, err := readForm(string(body))
+	form, err := readForm(string(body))
+	if err != nil {
+		return view.Result{}, err
+	}
+	request, err := readRequest(form)
 	if err != nil {
 		return view.Result{}, err
 	}

@@ -30,14 +30,14 @@ func TestBeaconCountsAsTheAPIDoes(t *testing.T) {
 				header []string
 				want   string
 			}{
-				{"slug=读书", []string{"Content-Type", "text/plain;charset=UTF-8"}, `{"status":"COUNTED","viewCount":2}`},
-				{"slug=%2F%25E8%25AF%25BB%25E4%25B9%25A6%2Findex.html", nil, `{"status":"DUPLICATE","viewCount":2}`},
-				{"postId=00" + id + "&visitor=a", []string{"Content-Type", "application/x-www-form-urlencoded"}, `{"status":"COUNTED","viewCount":3}`},
-				{"postId=" + id + "&visitor=b", []string{"Authorization", reader.Header.Get("Authorization")}, `{"status":"DUPLICATE","viewCount":3}`},
-				{"postId=" + id + "&visitor=c", []string{"User-Agent", "Googlebot/2.1"}, `{"status":"BOT","viewCount":3}`},
-				{"postId=" + id + "&visitor=d", []string{"Sec-Purpose", "prefetch"}, `{"status":"BOT","viewCount":3}`},
-				{"slug=draft", nil, `{"status":"UNKNOWN_POST","viewCount":null}`},
-				{"slug=", nil, `{"status":"UNKNOWN_POST","viewCount":null}`},
+				{"slug=读书", []string{"Content-Type", "text/plain;charset=UTF-8"}, `{"status":"COUNTED","viewCount":2,"siteViewCount":2,"siteReaderCount":0}`},
+				{"slug=%2F%25E8%25AF%25BB%25E4%25B9%25A6%2Findex.html", nil, `{"status":"DUPLICATE","viewCount":2,"siteViewCount":2,"siteReaderCount":0}`},
+				{"postId=00" + id + "&visitor=a", []string{"Content-Type", "application/x-www-form-urlencoded"}, `{"status":"COUNTED","viewCount":3,"siteViewCount":3,"siteReaderCount":0}`},
+				{"postId=" + id + "&visitor=b", []string{"Authorization", reader.Header.Get("Authorization")}, `{"status":"DUPLICATE","viewCount":3,"siteViewCount":3,"siteReaderCount":0}`},
+				{"postId=" + id + "&visitor=c", []string{"User-Agent", "Googlebot/2.1"}, `{"status":"BOT","viewCount":3,"siteViewCount":3,"siteReaderCount":0}`},
+				{"postId=" + id + "&visitor=d", []string{"Sec-Purpose", "prefetch"}, `{"status":"BOT","viewCount":3,"siteViewCount":3,"siteReaderCount":0}`},
+				{"slug=draft", nil, `{"status":"UNKNOWN_POST","viewCount":null,"siteViewCount":3,"siteReaderCount":0}`},
+				{"externalId=none", nil, `{"status":"UNKNOWN_POST","viewCount":null,"siteViewCount":3,"siteReaderCount":0}`},
 			} {
 				reply := beacon(s, step.body, step.header...)
 				assert.Equal(t, http.StatusOK, reply.Code, step.body)
@@ -61,7 +61,7 @@ func TestBeaconRefusals(t *testing.T) {
 	}{
 		{"", nil, 400, "BAD_USER_INPUT", "postId or slug"},
 		{`{"slug":"hello"}`, nil, 400, "BAD_USER_INPUT", "postId or slug"},
-		{"slug=hello&postId=1", nil, 400, "BAD_USER_INPUT", "not both"},
+		{"slug=hello&postId=1", nil, 400, "BAD_USER_INPUT", "only one of them"},
 		{"postId=one", nil, 400, "BAD_USER_INPUT", "whole number"},
 		{"slug=100%", nil, 400, "BAD_USER_INPUT", "not URL-encoded"},
 		{"slug=hello&visitor=" + strings.Repeat("v", 1025), nil, 400, "BAD_USER_INPUT", "visitor must be at most"},
@@ -129,5 +129,5 @@ func TestBeaconQueuesWhileRedisIsDown(t *testing.T) {
 	s := viewranktest.New(t)
 	s.CreatePost("Hello")
 	s.Redis.Close()
-	assert.JSONEq(t, `{"status":"QUEUED","viewCount":0}`, beacon(s, "slug=hello").Body.String())
+	assert.JSONEq(t, `{"status":"QUEUED","viewCount":0,"siteViewCount":0,"siteReaderCount":0}`, beacon(s, "slug=hello").Body.String())
 }

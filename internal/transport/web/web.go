@@ -42,23 +42,29 @@ func writeRefusal(w http.ResponseWriter, cause *problem.Error) {
 	w.WriteHeader(cause.Code.Status())
 }
 
-// readForm reads URL-encoded fields, and the post that they name.
-func readForm(encoded string) (url.Values, view.Request, error) {
-	var request view.Request
+func readForm(encoded string) (url.Values, error) {
 	form, err := url.ParseQuery(encoded)
 	if err != nil {
-		return nil, request, problem.New(problem.BadInput, "the fields are not URL-encoded: %v", err)
+		return nil, problem.New(problem.BadInput, "the fields are not URL-encoded: %v", err)
 	}
+	return form, nil
+}
+
+// readRequest reads the post that a form names, and its visitor.
+func readRequest(form url.Values) (view.Request, error) {
+	request := view.Request{Visitor: form.Get("visitor")}
 	if slugs := form["slug"]; slugs != nil {
 		request.Slug = &slugs[0]
+	}
+	if externalIDs := form["externalId"]; externalIDs != nil {
+		request.ExternalID = &externalIDs[0]
 	}
 	if form.Has("postId") {
 		id, err := strconv.ParseInt(form.Get("postId"), 10, 64)
 		if err != nil {
-			return nil, request, problem.Invalid("postId", "must be an id, which is a whole number")
+			return request, problem.Invalid("postId", "must be an id, which is a whole number")
 		}
-		request.PostID = &id
+		request.ID = &id
 	}
-	request.Visitor = form.Get("visitor")
-	return form, request, request.Check()
+	return request, request.Check()
 }

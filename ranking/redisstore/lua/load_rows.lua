@@ -1,9 +1,14 @@
--- Sets the scores of the next run of posts, and their copies in the inbox.
+-- Sets the scores of some posts, their copies in the inbox, and the site's total.
 -- ARGV: 15 the load's token, 16 the id after which the run starts, 17 its last id, 18 the catalog's version.
+--       With no token the posts are no part of a load.
 -- Result: 1.
-if m[5] ~= ARGV[15] or m[6] ~= ARGV[16] then return refuse() end
-redis.call('HSET', meta, 'load_after', ARGV[17], 'catalog',
-  tonumber(m[7] or '-1') > tonumber(ARGV[18]) and m[7] or ARGV[18])
+if ARGV[15] ~= '' then
+  if m[5] ~= ARGV[15] or m[6] ~= ARGV[16] then return refuse() end
+  redis.call('HSET', meta, 'load_after', ARGV[17], 'catalog',
+    tonumber(m[7] or '-1') > tonumber(ARGV[18]) and m[7] or ARGV[18])
+end
+if offset then redis.call('HSET', meta, 'version', ARGV[19], 'offset', string.format('%d', offset)) end
+
 for i = 1, 5 do
   if condition(i) then
     local set, unset = {}, {}

@@ -10,10 +10,13 @@ local function raise(views, open_days)
     -- A board that is gone stays gone until a load: a part of one would be wrong.
     if call('EXISTS', KEYS[i]) == 1 then boards[#boards + 1] = KEYS[i] end
   end
+  local all = 0
   for v = 1, #views, 2 do
     local member, amount = views[v], views[v + 1]
+    all = all + amount
     call('HINCRBY', open, day .. ':' .. member, amount)
     for b = 1, #boards do call('ZINCRBY', boards[b], amount, member) end
   end
+  call('HINCRBY', meta, 'raised', string.format('%d', all))
 end
 

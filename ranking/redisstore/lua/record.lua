@@ -5,17 +5,17 @@
 --       16 the most views of a post and 17 the most posts in the inbox, 18 d, the number of posts,
 --       19 each view's post as a number from 1, in two bytes, 20 the visits' records; then d members;
 --       then, with a duplicate window, each view's field, and the number of the last view of each run.
--- Result: {verdicts ("1" counted, "0" not), then the total of each member}, or {catalog} if stale.
+-- Result: {verdicts ("1" counted, "0" not), each member's total, the site's}, or {catalog} if stale.
 local call = redis.call
 local day, writer, distinct, n = ARGV[2], 'w:' .. ARGV[12], ARGV[18] + 0, #ARGV[19] / 2
 local m = call('HMGET', meta, 'latest1', 'latest2', 'latest3', 'latest4',
-  'epoch', 'batch', 'catalog', 'open_days', writer, 'forgotten')
+  'epoch', 'batch', 'catalog', 'open_days', writer, 'forgotten', 'offset', 'counted')
 local waiting, absent, a = call('HMGET', inbox, '!', unpack(ARGV, 21, 20 + distinct)), {sentinel}, 1
 for i = 1, distinct do
   if not waiting[i + 1] then absent[a + 1], a = ARGV[20 + i], a + 1 end
 end
 local scores = call('ZMSCORE', totals, unpack(absent))
-if m[5] ~= epoch or tonumber(m[6]) < tonumber(ARGV[10]) or scores[1] ~= COMPLETE or not waiting[1]
+if m[5] ~= epoch or tonumber(m[6]) < tonumber(ARGV[10]) or scores[1] ~= COMPLETE or not waiting[1] or not m[11]
   or (m[8] and call('EXISTS', open) == 0) then
   return refuse()
 end
@@ -31,7 +31,7 @@ elseif resent and m[10] and tonumber(ARGV[14]) <= tonumber(m[10]) then
 end
 if not verdicts and not resent and tonumber(m[7]) > tonumber(ARGV[11]) then return {m[7]} end
 
-local amounts = {}
+local amounts, counted = {}, m[12] + 0
 if not verdicts then
   local repeated, first = {}, 1
   for run = 1, (#KEYS - 9) / 4 do
@@ -42,11 +42,11 @@ if not verdicts then
   local posts, marks = {string.byte(ARGV[19], 1, 2 * n)}, next(repeated) and {}
   for v = 1, n do
     local post = posts[2 * v - 1] * 256 + posts[2 * v]
-    amounts[post] = (amounts[post] or 0) + (repeated[v] and 0 or 1)
+    if not repeated[v] then amounts[post], counted = (amounts[post] or 0) + 1, counted + 1 end
     if marks then marks[v] = repeated[v] and '0' or '1' end
   end
   verdicts = marks and table.concat(marks) or string.rep('1', n)
-  call('HSET', meta, writer, ARGV[14] .. ':' .. ARGV[13] .. ':' .. verdicts, 'open_at', ARGV[14])
+  call('HSET', meta, writer, ARGV[14] .. ':' .. ARGV[13] .. ':' .. verdicts, 'open_at', ARGV[14], 'counted', string.format('%d', counted))
   for i = 1, 4 do
     if ARGV[2 * i + 1] ~= '0' and upcoming(i, m[i]) then begin_period(i, COMPLETE) end
   end
@@ -77,4 +77,5 @@ for i = 1, distinct do
 end
 if k > 2 then call('HSET', inbox, unpack(kept)) end
 raise(raised, m[8])
+result[distinct + 2] = m[11] + counted
 return result

@@ -2,11 +2,11 @@
 -- Result: {} if it is empty, else
 --   {site, token, epoch, base, batch, catalog, loaded version, backlog, sealed, damaged, fresh, whole}.
 local m = redis.call('HMGET', meta, 'latest1', 'latest2', 'latest3', 'latest4',
-  'site', 'token', 'epoch', 'base', 'batch', 'catalog', 'loaded', 'open_days', 'sealed_days', 'until')
+  'site', 'token', 'epoch', 'base', 'batch', 'catalog', 'loaded', 'open_days', 'sealed_days', 'until', 'offset')
 if not m[7] then return {} end
 sentinel = '!' .. m[7]
 
-local whole = not (m[14] and tonumber(ARGV[2]) > tonumber(m[14]))
+local whole = m[15] and not (m[14] and tonumber(ARGV[2]) > tonumber(m[14]))
 for i = 1, 5 do
   whole = whole and (i < 5 and upcoming(i, m[i]) or condition(i) == COMPLETE)
 end
