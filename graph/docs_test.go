@@ -18,6 +18,8 @@ func TestTheManualsOperationsRun(t *testing.T) {
 	s := viewranktest.New(t)
 	blocks := regexp.MustCompile("(?s)```graphql\n(.*?)```").FindAllSubmatch(page, -1)
 	require.NotEmpty(t, blocks)
+	s.CreatePost("Original")
+	s.CreatePost("Duplicate")
 	for _, block := range blocks {
 		assert.NotContains(t, s.Admin().Must(string(block[1]), nil, nil), `"post":null`, "%s", block[1])
 	}
