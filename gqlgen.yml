@@ -48,6 +48,10 @@ models:
     fields:
       body:
         resolver: true # to read it only if it is asked for
+  UnknownPage:
+    model: github.com/viewrank/viewrank/internal/discovery.UnknownPage
+  Discovery:
+    model: github.com/viewrank/viewrank/internal/discovery.Status
   ViewStatus:
     model: github.com/viewrank/viewrank/internal/view.Status
   ViewInput:

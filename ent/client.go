@@ -18,7 +18,9 @@ import (
 	"github.com/viewrank/viewrank/ent/catalog"
 	"github.com/viewrank/viewrank/ent/comment"
 	"github.com/viewrank/viewrank/ent/correctedday"
+	"github.com/viewrank/viewrank/ent/deletedname"
 	"github.com/viewrank/viewrank/ent/deletedpost"
+	"github.com/viewrank/viewrank/ent/discovery"
 	"github.com/viewrank/viewrank/ent/importedday"
 	"github.com/viewrank/viewrank/ent/importedtotal"
 	"github.com/viewrank/viewrank/ent/ledger"
@@ -32,6 +34,7 @@ import (
 	"github.com/viewrank/viewrank/ent/saleorder"
 	"github.com/viewrank/viewrank/ent/site"
 	"github.com/viewrank/viewrank/ent/siteday"
+	"github.com/viewrank/viewrank/ent/sitepage"
 	"github.com/viewrank/viewrank/ent/tag"
 	"github.com/viewrank/viewrank/ent/user"
 	"github.com/viewrank/viewrank/ent/viewcount"
@@ -55,8 +58,12 @@ type Client struct {
 	Comment *CommentClient
 	// CorrectedDay is the client for interacting with the CorrectedDay builders.
 	CorrectedDay *CorrectedDayClient
+	// DeletedName is the client for interacting with the DeletedName builders.
+	DeletedName *DeletedNameClient
 	// DeletedPost is the client for interacting with the DeletedPost builders.
 	DeletedPost *DeletedPostClient
+	// Discovery is the client for interacting with the Discovery builders.
+	Discovery *DiscoveryClient
 	// ImportedDay is the client for interacting with the ImportedDay builders.
 	ImportedDay *ImportedDayClient
 	// ImportedTotal is the client for interacting with the ImportedTotal builders.
@@ -83,6 +90,8 @@ type Client struct {
 	Site *SiteClient
 	// SiteDay is the client for interacting with the SiteDay builders.
 	SiteDay *SiteDayClient
+	// SitePage is the client for interacting with the SitePage builders.
+	SitePage *SitePageClient
 	// Tag is the client for interacting with the Tag builders.
 	Tag *TagClient
 	// User is the client for interacting with the User builders.
@@ -113,7 +122,9 @@ func (c *Client) init() {
 	c.Catalog = NewCatalogClient(c.config)
 	c.Comment = NewCommentClient(c.config)
 	c.CorrectedDay = NewCorrectedDayClient(c.config)
+	c.DeletedName = NewDeletedNameClient(c.config)
 	c.DeletedPost = NewDeletedPostClient(c.config)
+	c.Discovery = NewDiscoveryClient(c.config)
 	c.ImportedDay = NewImportedDayClient(c.config)
 	c.ImportedTotal = NewImportedTotalClient(c.config)
 	c.Ledger = NewLedgerClient(c.config)
@@ -127,6 +138,7 @@ func (c *Client) init() {
 	c.SaleOrder = NewSaleOrderClient(c.config)
 	c.Site = NewSiteClient(c.config)
 	c.SiteDay = NewSiteDayClient(c.config)
+	c.SitePage = NewSitePageClient(c.config)
 	c.Tag = NewTagClient(c.config)
 	c.User = NewUserClient(c.config)
 	c.ViewCount = NewViewCountClient(c.config)
@@ -230,7 +242,9 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		Catalog:       NewCatalogClient(cfg),
 		Comment:       NewCommentClient(cfg),
 		CorrectedDay:  NewCorrectedDayClient(cfg),
+		DeletedName:   NewDeletedNameClient(cfg),
 		DeletedPost:   NewDeletedPostClient(cfg),
+		Discovery:     NewDiscoveryClient(cfg),
 		ImportedDay:   NewImportedDayClient(cfg),
 		ImportedTotal: NewImportedTotalClient(cfg),
 		Ledger:        NewLedgerClient(cfg),
@@ -244,6 +258,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		SaleOrder:     NewSaleOrderClient(cfg),
 		Site:          NewSiteClient(cfg),
 		SiteDay:       NewSiteDayClient(cfg),
+		SitePage:      NewSitePageClient(cfg),
 		Tag:           NewTagClient(cfg),
 		User:          NewUserClient(cfg),
 		ViewCount:     NewViewCountClient(cfg),
@@ -274,7 +289,9 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		Catalog:       NewCatalogClient(cfg),
 		Comment:       NewCommentClient(cfg),
 		CorrectedDay:  NewCorrectedDayClient(cfg),
+		DeletedName:   NewDeletedNameClient(cfg),
 		DeletedPost:   NewDeletedPostClient(cfg),
+		Discovery:     NewDiscoveryClient(cfg),
 		ImportedDay:   NewImportedDayClient(cfg),
 		ImportedTotal: NewImportedTotalClient(cfg),
 		Ledger:        NewLedgerClient(cfg),
@@ -288,6 +305,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		SaleOrder:     NewSaleOrderClient(cfg),
 		Site:          NewSiteClient(cfg),
 		SiteDay:       NewSiteDayClient(cfg),
+		SitePage:      NewSitePageClient(cfg),
 		Tag:           NewTagClient(cfg),
 		User:          NewUserClient(cfg),
 		ViewCount:     NewViewCountClient(cfg),
@@ -325,10 +343,11 @@ func (c *Client) Close() error {
 // In order to add hooks to a specific client, call: `client.Node.Use(...)`.
 func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
-		c.Catalog, c.Comment, c.CorrectedDay, c.DeletedPost, c.ImportedDay,
-		c.ImportedTotal, c.Ledger, c.ParkedCall, c.Post, c.PostAlias, c.PostMerge,
-		c.PostTag, c.Proof, c.Sale, c.SaleOrder, c.Site, c.SiteDay, c.Tag, c.User,
-		c.ViewCount, c.ViewDay, c.ViewPending, c.ViewRollup, c.ViewVisit, c.ViewWriter,
+		c.Catalog, c.Comment, c.CorrectedDay, c.DeletedName, c.DeletedPost, c.Discovery,
+		c.ImportedDay, c.ImportedTotal, c.Ledger, c.ParkedCall, c.Post, c.PostAlias,
+		c.PostMerge, c.PostTag, c.Proof, c.Sale, c.SaleOrder, c.Site, c.SiteDay,
+		c.SitePage, c.Tag, c.User, c.ViewCount, c.ViewDay, c.ViewPending, c.ViewRollup,
+		c.ViewVisit, c.ViewWriter,
 	} {
 		n.Use(hooks...)
 	}
@@ -338,10 +357,11 @@ func (c *Client) Use(hooks ...Hook) {
 // In order to add interceptors to a specific client, call: `client.Node.Intercept(...)`.
 func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
-		c.Catalog, c.Comment, c.CorrectedDay, c.DeletedPost, c.ImportedDay,
-		c.ImportedTotal, c.Ledger, c.ParkedCall, c.Post, c.PostAlias, c.PostMerge,
-		c.PostTag, c.Proof, c.Sale, c.SaleOrder, c.Site, c.SiteDay, c.Tag, c.User,
-		c.ViewCount, c.ViewDay, c.ViewPending, c.ViewRollup, c.ViewVisit, c.ViewWriter,
+		c.Catalog, c.Comment, c.CorrectedDay, c.DeletedName, c.DeletedPost, c.Discovery,
+		c.ImportedDay, c.ImportedTotal, c.Ledger, c.ParkedCall, c.Post, c.PostAlias,
+		c.PostMerge, c.PostTag, c.Proof, c.Sale, c.SaleOrder, c.Site, c.SiteDay,
+		c.SitePage, c.Tag, c.User, c.ViewCount, c.ViewDay, c.ViewPending, c.ViewRollup,
+		c.ViewVisit, c.ViewWriter,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -356,8 +376,12 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Comment.mutate(ctx, m)
 	case *CorrectedDayMutation:
 		return c.CorrectedDay.mutate(ctx, m)
+	case *DeletedNameMutation:
+		return c.DeletedName.mutate(ctx, m)
 	case *DeletedPostMutation:
 		return c.DeletedPost.mutate(ctx, m)
+	case *DiscoveryMutation:
+		return c.Discovery.mutate(ctx, m)
 	case *ImportedDayMutation:
 		return c.ImportedDay.mutate(ctx, m)
 	case *ImportedTotalMutation:
@@ -384,6 +408,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Site.mutate(ctx, m)
 	case *SiteDayMutation:
 		return c.SiteDay.mutate(ctx, m)
+	case *SitePageMutation:
+		return c.SitePage.mutate(ctx, m)
 	case *TagMutation:
 		return c.Tag.mutate(ctx, m)
 	case *UserMutation:
@@ -836,6 +862,139 @@ func (c *CorrectedDayClient) mutate(ctx context.Context, m *CorrectedDayMutation
 	}
 }
 
+// DeletedNameClient is a client for the DeletedName schema.
+type DeletedNameClient struct {
+	config
+}
+
+// NewDeletedNameClient returns a client for the DeletedName from the given config.
+func NewDeletedNameClient(c config) *DeletedNameClient {
+	return &DeletedNameClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `deletedname.Hooks(f(g(h())))`.
+func (c *DeletedNameClient) Use(hooks ...Hook) {
+	c.hooks.DeletedName = append(c.hooks.DeletedName, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `deletedname.Intercept(f(g(h())))`.
+func (c *DeletedNameClient) Intercept(interceptors ...Interceptor) {
+	c.inters.DeletedName = append(c.inters.DeletedName, interceptors...)
+}
+
+// Create returns a builder for creating a DeletedName entity.
+func (c *DeletedNameClient) Create() *DeletedNameCreate {
+	mutation := newDeletedNameMutation(c.config, OpCreate)
+	return &DeletedNameCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of DeletedName entities.
+func (c *DeletedNameClient) CreateBulk(builders ...*DeletedNameCreate) *DeletedNameCreateBulk {
+	return &DeletedNameCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *DeletedNameClient) MapCreateBulk(slice any, setFunc func(*DeletedNameCreate, int)) *DeletedNameCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &DeletedNameCreateBulk{err: fmt.Errorf("calling to DeletedNameClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*DeletedNameCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &DeletedNameCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for DeletedName.
+func (c *DeletedNameClient) Update() *DeletedNameUpdate {
+	mutation := newDeletedNameMutation(c.config, OpUpdate)
+	return &DeletedNameUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *DeletedNameClient) UpdateOne(_m *DeletedName) *DeletedNameUpdateOne {
+	mutation := newDeletedNameMutation(c.config, OpUpdateOne, withDeletedName(_m))
+	return &DeletedNameUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *DeletedNameClient) UpdateOneID(id int64) *DeletedNameUpdateOne {
+	mutation := newDeletedNameMutation(c.config, OpUpdateOne, withDeletedNameID(id))
+	return &DeletedNameUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for DeletedName.
+func (c *DeletedNameClient) Delete() *DeletedNameDelete {
+	mutation := newDeletedNameMutation(c.config, OpDelete)
+	return &DeletedNameDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *DeletedNameClient) DeleteOne(_m *DeletedName) *DeletedNameDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *DeletedNameClient) DeleteOneID(id int64) *DeletedNameDeleteOne {
+	builder := c.Delete().Where(deletedname.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &DeletedNameDeleteOne{builder}
+}
+
+// Query returns a query builder for DeletedName.
+func (c *DeletedNameClient) Query() *DeletedNameQuery {
+	return &DeletedNameQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeDeletedName},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a DeletedName entity by its id.
+func (c *DeletedNameClient) Get(ctx context.Context, id int64) (*DeletedName, error) {
+	return c.Query().Where(deletedname.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *DeletedNameClient) GetX(ctx context.Context, id int64) *DeletedName {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *DeletedNameClient) Hooks() []Hook {
+	return c.hooks.DeletedName
+}
+
+// Interceptors returns the client interceptors.
+func (c *DeletedNameClient) Interceptors() []Interceptor {
+	return c.inters.DeletedName
+}
+
+func (c *DeletedNameClient) mutate(ctx context.Context, m *DeletedNameMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&DeletedNameCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&DeletedNameUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&DeletedNameUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&DeletedNameDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown DeletedName mutation op: %q", m.Op())
+	}
+}
+
 // DeletedPostClient is a client for the DeletedPost schema.
 type DeletedPostClient struct {
 	config
@@ -966,6 +1125,139 @@ func (c *DeletedPostClient) mutate(ctx context.Context, m *DeletedPostMutation) 
 		return (&DeletedPostDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown DeletedPost mutation op: %q", m.Op())
+	}
+}
+
+// DiscoveryClient is a client for the Discovery schema.
+type DiscoveryClient struct {
+	config
+}
+
+// NewDiscoveryClient returns a client for the Discovery from the given config.
+func NewDiscoveryClient(c config) *DiscoveryClient {
+	return &DiscoveryClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `discovery.Hooks(f(g(h())))`.
+func (c *DiscoveryClient) Use(hooks ...Hook) {
+	c.hooks.Discovery = append(c.hooks.Discovery, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `discovery.Intercept(f(g(h())))`.
+func (c *DiscoveryClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Discovery = append(c.inters.Discovery, interceptors...)
+}
+
+// Create returns a builder for creating a Discovery entity.
+func (c *DiscoveryClient) Create() *DiscoveryCreate {
+	mutation := newDiscoveryMutation(c.config, OpCreate)
+	return &DiscoveryCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Discovery entities.
+func (c *DiscoveryClient) CreateBulk(builders ...*DiscoveryCreate) *DiscoveryCreateBulk {
+	return &DiscoveryCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *DiscoveryClient) MapCreateBulk(slice any, setFunc func(*DiscoveryCreate, int)) *DiscoveryCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &DiscoveryCreateBulk{err: fmt.Errorf("calling to DiscoveryClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*DiscoveryCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &DiscoveryCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Discovery.
+func (c *DiscoveryClient) Update() *DiscoveryUpdate {
+	mutation := newDiscoveryMutation(c.config, OpUpdate)
+	return &DiscoveryUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *DiscoveryClient) UpdateOne(_m *Discovery) *DiscoveryUpdateOne {
+	mutation := newDiscoveryMutation(c.config, OpUpdateOne, withDiscovery(_m))
+	return &DiscoveryUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *DiscoveryClient) UpdateOneID(id int64) *DiscoveryUpdateOne {
+	mutation := newDiscoveryMutation(c.config, OpUpdateOne, withDiscoveryID(id))
+	return &DiscoveryUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Discovery.
+func (c *DiscoveryClient) Delete() *DiscoveryDelete {
+	mutation := newDiscoveryMutation(c.config, OpDelete)
+	return &DiscoveryDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *DiscoveryClient) DeleteOne(_m *Discovery) *DiscoveryDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *DiscoveryClient) DeleteOneID(id int64) *DiscoveryDeleteOne {
+	builder := c.Delete().Where(discovery.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &DiscoveryDeleteOne{builder}
+}
+
+// Query returns a query builder for Discovery.
+func (c *DiscoveryClient) Query() *DiscoveryQuery {
+	return &DiscoveryQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeDiscovery},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Discovery entity by its id.
+func (c *DiscoveryClient) Get(ctx context.Context, id int64) (*Discovery, error) {
+	return c.Query().Where(discovery.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *DiscoveryClient) GetX(ctx context.Context, id int64) *Discovery {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *DiscoveryClient) Hooks() []Hook {
+	return c.hooks.Discovery
+}
+
+// Interceptors returns the client interceptors.
+func (c *DiscoveryClient) Interceptors() []Interceptor {
+	return c.inters.Discovery
+}
+
+func (c *DiscoveryClient) mutate(ctx context.Context, m *DiscoveryMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&DiscoveryCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&DiscoveryUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&DiscoveryUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&DiscoveryDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Discovery mutation op: %q", m.Op())
 	}
 }
 
@@ -2890,6 +3182,139 @@ func (c *SiteDayClient) mutate(ctx context.Context, m *SiteDayMutation) (Value, 
 	}
 }
 
+// SitePageClient is a client for the SitePage schema.
+type SitePageClient struct {
+	config
+}
+
+// NewSitePageClient returns a client for the SitePage from the given config.
+func NewSitePageClient(c config) *SitePageClient {
+	return &SitePageClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `sitepage.Hooks(f(g(h())))`.
+func (c *SitePageClient) Use(hooks ...Hook) {
+	c.hooks.SitePage = append(c.hooks.SitePage, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `sitepage.Intercept(f(g(h())))`.
+func (c *SitePageClient) Intercept(interceptors ...Interceptor) {
+	c.inters.SitePage = append(c.inters.SitePage, interceptors...)
+}
+
+// Create returns a builder for creating a SitePage entity.
+func (c *SitePageClient) Create() *SitePageCreate {
+	mutation := newSitePageMutation(c.config, OpCreate)
+	return &SitePageCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of SitePage entities.
+func (c *SitePageClient) CreateBulk(builders ...*SitePageCreate) *SitePageCreateBulk {
+	return &SitePageCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *SitePageClient) MapCreateBulk(slice any, setFunc func(*SitePageCreate, int)) *SitePageCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &SitePageCreateBulk{err: fmt.Errorf("calling to SitePageClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*SitePageCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &SitePageCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for SitePage.
+func (c *SitePageClient) Update() *SitePageUpdate {
+	mutation := newSitePageMutation(c.config, OpUpdate)
+	return &SitePageUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *SitePageClient) UpdateOne(_m *SitePage) *SitePageUpdateOne {
+	mutation := newSitePageMutation(c.config, OpUpdateOne, withSitePage(_m))
+	return &SitePageUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *SitePageClient) UpdateOneID(id int64) *SitePageUpdateOne {
+	mutation := newSitePageMutation(c.config, OpUpdateOne, withSitePageID(id))
+	return &SitePageUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for SitePage.
+func (c *SitePageClient) Delete() *SitePageDelete {
+	mutation := newSitePageMutation(c.config, OpDelete)
+	return &SitePageDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *SitePageClient) DeleteOne(_m *SitePage) *SitePageDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *SitePageClient) DeleteOneID(id int64) *SitePageDeleteOne {
+	builder := c.Delete().Where(sitepage.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &SitePageDeleteOne{builder}
+}
+
+// Query returns a query builder for SitePage.
+func (c *SitePageClient) Query() *SitePageQuery {
+	return &SitePageQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeSitePage},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a SitePage entity by its id.
+func (c *SitePageClient) Get(ctx context.Context, id int64) (*SitePage, error) {
+	return c.Query().Where(sitepage.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *SitePageClient) GetX(ctx context.Context, id int64) *SitePage {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *SitePageClient) Hooks() []Hook {
+	return c.hooks.SitePage
+}
+
+// Interceptors returns the client interceptors.
+func (c *SitePageClient) Interceptors() []Interceptor {
+	return c.inters.SitePage
+}
+
+func (c *SitePageClient) mutate(ctx context.Context, m *SitePageMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&SitePageCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&SitePageUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&SitePageUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&SitePageDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown SitePage mutation op: %q", m.Op())
+	}
+}
+
 // TagClient is a client for the Tag schema.
 type TagClient struct {
 	config
@@ -3957,16 +4382,16 @@ func (c *ViewWriterClient) mutate(ctx context.Context, m *ViewWriterMutation) (V
 // hooks and interceptors per client, for fast access.
 type (
 	hooks struct {
-		Catalog, Comment, CorrectedDay, DeletedPost, ImportedDay, ImportedTotal, Ledger,
-		ParkedCall, Post, PostAlias, PostMerge, PostTag, Proof, Sale, SaleOrder, Site,
-		SiteDay, Tag, User, ViewCount, ViewDay, ViewPending, ViewRollup, ViewVisit,
-		ViewWriter []ent.Hook
+		Catalog, Comment, CorrectedDay, DeletedName, DeletedPost, Discovery,
+		ImportedDay, ImportedTotal, Ledger, ParkedCall, Post, PostAlias, PostMerge,
+		PostTag, Proof, Sale, SaleOrder, Site, SiteDay, SitePage, Tag, User, ViewCount,
+		ViewDay, ViewPending, ViewRollup, ViewVisit, ViewWriter []ent.Hook
 	}
 	inters struct {
-		Catalog, Comment, CorrectedDay, DeletedPost, ImportedDay, ImportedTotal, Ledger,
-		ParkedCall, Post, PostAlias, PostMerge, PostTag, Proof, Sale, SaleOrder, Site,
-		SiteDay, Tag, User, ViewCount, ViewDay, ViewPending, ViewRollup, ViewVisit,
-		ViewWriter []ent.Interceptor
+		Catalog, Comment, CorrectedDay, DeletedName, DeletedPost, Discovery,
+		ImportedDay, ImportedTotal, Ledger, ParkedCall, Post, PostAlias, PostMerge,
+		PostTag, Proof, Sale, SaleOrder, Site, SiteDay, SitePage, Tag, User, ViewCount,
+		ViewDay, ViewPending, ViewRollup, ViewVisit, ViewWriter []ent.Interceptor
 	}
 )
 

@@ -15,7 +15,9 @@ import (
 	"github.com/viewrank/viewrank/ent/catalog"
 	"github.com/viewrank/viewrank/ent/comment"
 	"github.com/viewrank/viewrank/ent/correctedday"
+	"github.com/viewrank/viewrank/ent/deletedname"
 	"github.com/viewrank/viewrank/ent/deletedpost"
+	"github.com/viewrank/viewrank/ent/discovery"
 	"github.com/viewrank/viewrank/ent/importedday"
 	"github.com/viewrank/viewrank/ent/importedtotal"
 	"github.com/viewrank/viewrank/ent/ledger"
@@ -29,6 +31,7 @@ import (
 	"github.com/viewrank/viewrank/ent/saleorder"
 	"github.com/viewrank/viewrank/ent/site"
 	"github.com/viewrank/viewrank/ent/siteday"
+	"github.com/viewrank/viewrank/ent/sitepage"
 	"github.com/viewrank/viewrank/ent/tag"
 	"github.com/viewrank/viewrank/ent/user"
 	"github.com/viewrank/viewrank/ent/viewcount"
@@ -100,7 +103,9 @@ func checkColumn(t, c string) error {
 			catalog.Table:       catalog.ValidColumn,
 			comment.Table:       comment.ValidColumn,
 			correctedday.Table:  correctedday.ValidColumn,
+			deletedname.Table:   deletedname.ValidColumn,
 			deletedpost.Table:   deletedpost.ValidColumn,
+			discovery.Table:     discovery.ValidColumn,
 			importedday.Table:   importedday.ValidColumn,
 			importedtotal.Table: importedtotal.ValidColumn,
 			ledger.Table:        ledger.ValidColumn,
@@ -114,6 +119,7 @@ func checkColumn(t, c string) error {
 			saleorder.Table:     saleorder.ValidColumn,
 			site.Table:          site.ValidColumn,
 			siteday.Table:       siteday.ValidColumn,
+			sitepage.Table:      sitepage.ValidColumn,
 			tag.Table:           tag.ValidColumn,
 			user.Table:          user.ValidColumn,
 			viewcount.Table:     viewcount.ValidColumn,

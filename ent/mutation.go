@@ -14,7 +14,9 @@ import (
 	"github.com/viewrank/viewrank/ent/catalog"
 	"github.com/viewrank/viewrank/ent/comment"
 	"github.com/viewrank/viewrank/ent/correctedday"
+	"github.com/viewrank/viewrank/ent/deletedname"
 	"github.com/viewrank/viewrank/ent/deletedpost"
+	"github.com/viewrank/viewrank/ent/discovery"
 	"github.com/viewrank/viewrank/ent/importedday"
 	"github.com/viewrank/viewrank/ent/importedtotal"
 	"github.com/viewrank/viewrank/ent/ledger"
@@ -29,6 +31,7 @@ import (
 	"github.com/viewrank/viewrank/ent/saleorder"
 	"github.com/viewrank/viewrank/ent/site"
 	"github.com/viewrank/viewrank/ent/siteday"
+	"github.com/viewrank/viewrank/ent/sitepage"
 	"github.com/viewrank/viewrank/ent/tag"
 	"github.com/viewrank/viewrank/ent/user"
 	"github.com/viewrank/viewrank/ent/viewcount"
@@ -51,7 +54,9 @@ const (
 	TypeCatalog       = "Catalog"
 	TypeComment       = "Comment"
 	TypeCorrectedDay  = "CorrectedDay"
+	TypeDeletedName   = "DeletedName"
 	TypeDeletedPost   = "DeletedPost"
+	TypeDiscovery     = "Discovery"
 	TypeImportedDay   = "ImportedDay"
 	TypeImportedTotal = "ImportedTotal"
 	TypeLedger        = "Ledger"
@@ -65,6 +70,7 @@ const (
 	TypeSaleOrder     = "SaleOrder"
 	TypeSite          = "Site"
 	TypeSiteDay       = "SiteDay"
+	TypeSitePage      = "SitePage"
 	TypeTag           = "Tag"
 	TypeUser          = "User"
 	TypeViewCount     = "ViewCount"
@@ -1517,6 +1523,338 @@ func (m *CorrectedDayMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown CorrectedDay edge %s", name)
 }
 
+// DeletedNameMutation represents an operation that mutates the DeletedName nodes in the graph.
+type DeletedNameMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *int64
+	name_key      *string
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*DeletedName, error)
+	predicates    []predicate.DeletedName
+}
+
+var _ ent.Mutation = (*DeletedNameMutation)(nil)
+
+// deletednameOption allows management of the mutation configuration using functional options.
+type deletednameOption func(*DeletedNameMutation)
+
+// newDeletedNameMutation creates new mutation for the DeletedName entity.
+func newDeletedNameMutation(c config, op Op, opts ...deletednameOption) *DeletedNameMutation {
+	m := &DeletedNameMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeDeletedName,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withDeletedNameID sets the ID field of the mutation.
+func withDeletedNameID(id int64) deletednameOption {
+	return func(m *DeletedNameMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *DeletedName
+		)
+		m.oldValue = func(ctx context.Context) (*DeletedName, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().DeletedName.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withDeletedName sets the old DeletedName of the mutation.
+func withDeletedName(node *DeletedName) deletednameOption {
+	return func(m *DeletedNameMutation) {
+		m.oldValue = func(context.Context) (*DeletedName, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m DeletedNameMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m DeletedNameMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of DeletedName entities.
+func (m *DeletedNameMutation) SetID(id int64) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *DeletedNameMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *DeletedNameMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().DeletedName.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetNameKey sets the "name_key" field.
+func (m *DeletedNameMutation) SetNameKey(s string) {
+	m.name_key = &s
+}
+
+// NameKey returns the value of the "name_key" field in the mutation.
+func (m *DeletedNameMutation) NameKey() (r string, exists bool) {
+	v := m.name_key
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldNameKey returns the old "name_key" field's value of the DeletedName entity.
+// If the DeletedName object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DeletedNameMutation) OldNameKey(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldNameKey is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldNameKey requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldNameKey: %w", err)
+	}
+	return oldValue.NameKey, nil
+}
+
+// ResetNameKey resets all changes to the "name_key" field.
+func (m *DeletedNameMutation) ResetNameKey() {
+	m.name_key = nil
+}
+
+// Where appends a list predicates to the DeletedNameMutation builder.
+func (m *DeletedNameMutation) Where(ps ...predicate.DeletedName) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the DeletedNameMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *DeletedNameMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.DeletedName, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *DeletedNameMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *DeletedNameMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (DeletedName).
+func (m *DeletedNameMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *DeletedNameMutation) Fields() []string {
+	fields := make([]string, 0, 1)
+	if m.name_key != nil {
+		fields = append(fields, deletedname.FieldNameKey)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *DeletedNameMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case deletedname.FieldNameKey:
+		return m.NameKey()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *DeletedNameMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case deletedname.FieldNameKey:
+		return m.OldNameKey(ctx)
+	}
+	return nil, fmt.Errorf("unknown DeletedName field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *DeletedNameMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case deletedname.FieldNameKey:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetNameKey(v)
+		return nil
+	}
+	return fmt.Errorf("unknown DeletedName field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *DeletedNameMutation) AddedFields() []string {
+	return nil
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *DeletedNameMutation) AddedField(name string) (ent.Value, bool) {
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *DeletedNameMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	}
+	return fmt.Errorf("unknown DeletedName numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *DeletedNameMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *DeletedNameMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *DeletedNameMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown DeletedName nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *DeletedNameMutation) ResetField(name string) error {
+	switch name {
+	case deletedname.FieldNameKey:
+		m.ResetNameKey()
+		return nil
+	}
+	return fmt.Errorf("unknown DeletedName field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *DeletedNameMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *DeletedNameMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *DeletedNameMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *DeletedNameMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *DeletedNameMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *DeletedNameMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *DeletedNameMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown DeletedName unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *DeletedNameMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown DeletedName edge %s", name)
+}
+
 // DeletedPostMutation represents an operation that mutates the DeletedPost nodes in the graph.
 type DeletedPostMutation struct {
 	config
@@ -1991,6 +2329,1167 @@ func (m *DeletedPostMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *DeletedPostMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown DeletedPost edge %s", name)
+}
+
+// DiscoveryMutation represents an operation that mutates the Discovery nodes in the graph.
+type DiscoveryMutation struct {
+	config
+	op                Op
+	typ               string
+	id                *int64
+	holder            *int64
+	addholder         *int64
+	beat              *int64
+	addbeat           *int64
+	surveys_asked     *int64
+	addsurveys_asked  *int64
+	surveys_forced    *int64
+	addsurveys_forced *int64
+	surveys_begun     *int64
+	addsurveys_begun  *int64
+	surveys_done      *int64
+	addsurveys_done   *int64
+	answers_all       *bool
+	marked            *bool
+	problem           *string
+	rules             *int64
+	addrules          *int64
+	passed_at         *int64
+	addpassed_at      *int64
+	clearedFields     map[string]struct{}
+	done              bool
+	oldValue          func(context.Context) (*Discovery, error)
+	predicates        []predicate.Discovery
+}
+
+var _ ent.Mutation = (*DiscoveryMutation)(nil)
+
+// discoveryOption allows management of the mutation configuration using functional options.
+type discoveryOption func(*DiscoveryMutation)
+
+// newDiscoveryMutation creates new mutation for the Discovery entity.
+func newDiscoveryMutation(c config, op Op, opts ...discoveryOption) *DiscoveryMutation {
+	m := &DiscoveryMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeDiscovery,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withDiscoveryID sets the ID field of the mutation.
+func withDiscoveryID(id int64) discoveryOption {
+	return func(m *DiscoveryMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Discovery
+		)
+		m.oldValue = func(ctx context.Context) (*Discovery, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Discovery.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withDiscovery sets the old Discovery of the mutation.
+func withDiscovery(node *Discovery) discoveryOption {
+	return func(m *DiscoveryMutation) {
+		m.oldValue = func(context.Context) (*Discovery, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m DiscoveryMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m DiscoveryMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of Discovery entities.
+func (m *DiscoveryMutation) SetID(id int64) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *DiscoveryMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *DiscoveryMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Discovery.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetHolder sets the "holder" field.
+func (m *DiscoveryMutation) SetHolder(i int64) {
+	m.holder = &i
+	m.addholder = nil
+}
+
+// Holder returns the value of the "holder" field in the mutation.
+func (m *DiscoveryMutation) Holder() (r int64, exists bool) {
+	v := m.holder
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldHolder returns the old "holder" field's value of the Discovery entity.
+// If the Discovery object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DiscoveryMutation) OldHolder(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldHolder is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldHolder requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldHolder: %w", err)
+	}
+	return oldValue.Holder, nil
+}
+
+// AddHolder adds i to the "holder" field.
+func (m *DiscoveryMutation) AddHolder(i int64) {
+	if m.addholder != nil {
+		*m.addholder += i
+	} else {
+		m.addholder = &i
+	}
+}
+
+// AddedHolder returns the value that was added to the "holder" field in this mutation.
+func (m *DiscoveryMutation) AddedHolder() (r int64, exists bool) {
+	v := m.addholder
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetHolder resets all changes to the "holder" field.
+func (m *DiscoveryMutation) ResetHolder() {
+	m.holder = nil
+	m.addholder = nil
+}
+
+// SetBeat sets the "beat" field.
+func (m *DiscoveryMutation) SetBeat(i int64) {
+	m.beat = &i
+	m.addbeat = nil
+}
+
+// Beat returns the value of the "beat" field in the mutation.
+func (m *DiscoveryMutation) Beat() (r int64, exists bool) {
+	v := m.beat
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldBeat returns the old "beat" field's value of the Discovery entity.
+// If the Discovery object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DiscoveryMutation) OldBeat(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldBeat is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldBeat requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldBeat: %w", err)
+	}
+	return oldValue.Beat, nil
+}
+
+// AddBeat adds i to the "beat" field.
+func (m *DiscoveryMutation) AddBeat(i int64) {
+	if m.addbeat != nil {
+		*m.addbeat += i
+	} else {
+		m.addbeat = &i
+	}
+}
+
+// AddedBeat returns the value that was added to the "beat" field in this mutation.
+func (m *DiscoveryMutation) AddedBeat() (r int64, exists bool) {
+	v := m.addbeat
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetBeat resets all changes to the "beat" field.
+func (m *DiscoveryMutation) ResetBeat() {
+	m.beat = nil
+	m.addbeat = nil
+}
+
+// SetSurveysAsked sets the "surveys_asked" field.
+func (m *DiscoveryMutation) SetSurveysAsked(i int64) {
+	m.surveys_asked = &i
+	m.addsurveys_asked = nil
+}
+
+// SurveysAsked returns the value of the "surveys_asked" field in the mutation.
+func (m *DiscoveryMutation) SurveysAsked() (r int64, exists bool) {
+	v := m.surveys_asked
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSurveysAsked returns the old "surveys_asked" field's value of the Discovery entity.
+// If the Discovery object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DiscoveryMutation) OldSurveysAsked(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSurveysAsked is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSurveysAsked requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSurveysAsked: %w", err)
+	}
+	return oldValue.SurveysAsked, nil
+}
+
+// AddSurveysAsked adds i to the "surveys_asked" field.
+func (m *DiscoveryMutation) AddSurveysAsked(i int64) {
+	if m.addsurveys_asked != nil {
+		*m.addsurveys_asked += i
+	} else {
+		m.addsurveys_asked = &i
+	}
+}
+
+// AddedSurveysAsked returns the value that was added to the "surveys_asked" field in this mutation.
+func (m *DiscoveryMutation) AddedSurveysAsked() (r int64, exists bool) {
+	v := m.addsurveys_asked
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetSurveysAsked resets all changes to the "surveys_asked" field.
+func (m *DiscoveryMutation) ResetSurveysAsked() {
+	m.surveys_asked = nil
+	m.addsurveys_asked = nil
+}
+
+// SetSurveysForced sets the "surveys_forced" field.
+func (m *DiscoveryMutation) SetSurveysForced(i int64) {
+	m.surveys_forced = &i
+	m.addsurveys_forced = nil
+}
+
+// SurveysForced returns the value of the "surveys_forced" field in the mutation.
+func (m *DiscoveryMutation) SurveysForced() (r int64, exists bool) {
+	v := m.surveys_forced
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSurveysForced returns the old "surveys_forced" field's value of the Discovery entity.
+// If the Discovery object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DiscoveryMutation) OldSurveysForced(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSurveysForced is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSurveysForced requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSurveysForced: %w", err)
+	}
+	return oldValue.SurveysForced, nil
+}
+
+// AddSurveysForced adds i to the "surveys_forced" field.
+func (m *DiscoveryMutation) AddSurveysForced(i int64) {
+	if m.addsurveys_forced != nil {
+		*m.addsurveys_forced += i
+	} else {
+		m.addsurveys_forced = &i
+	}
+}
+
+// AddedSurveysForced returns the value that was added to the "surveys_forced" field in this mutation.
+func (m *DiscoveryMutation) AddedSurveysForced() (r int64, exists bool) {
+	v := m.addsurveys_forced
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetSurveysForced resets all changes to the "surveys_forced" field.
+func (m *DiscoveryMutation) ResetSurveysForced() {
+	m.surveys_forced = nil
+	m.addsurveys_forced = nil
+}
+
+// SetSurveysBegun sets the "surveys_begun" field.
+func (m *DiscoveryMutation) SetSurveysBegun(i int64) {
+	m.surveys_begun = &i
+	m.addsurveys_begun = nil
+}
+
+// SurveysBegun returns the value of the "surveys_begun" field in the mutation.
+func (m *DiscoveryMutation) SurveysBegun() (r int64, exists bool) {
+	v := m.surveys_begun
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSurveysBegun returns the old "surveys_begun" field's value of the Discovery entity.
+// If the Discovery object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DiscoveryMutation) OldSurveysBegun(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSurveysBegun is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSurveysBegun requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSurveysBegun: %w", err)
+	}
+	return oldValue.SurveysBegun, nil
+}
+
+// AddSurveysBegun adds i to the "surveys_begun" field.
+func (m *DiscoveryMutation) AddSurveysBegun(i int64) {
+	if m.addsurveys_begun != nil {
+		*m.addsurveys_begun += i
+	} else {
+		m.addsurveys_begun = &i
+	}
+}
+
+// AddedSurveysBegun returns the value that was added to the "surveys_begun" field in this mutation.
+func (m *DiscoveryMutation) AddedSurveysBegun() (r int64, exists bool) {
+	v := m.addsurveys_begun
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetSurveysBegun resets all changes to the "surveys_begun" field.
+func (m *DiscoveryMutation) ResetSurveysBegun() {
+	m.surveys_begun = nil
+	m.addsurveys_begun = nil
+}
+
+// SetSurveysDone sets the "surveys_done" field.
+func (m *DiscoveryMutation) SetSurveysDone(i int64) {
+	m.surveys_done = &i
+	m.addsurveys_done = nil
+}
+
+// SurveysDone returns the value of the "surveys_done" field in the mutation.
+func (m *DiscoveryMutation) SurveysDone() (r int64, exists bool) {
+	v := m.surveys_done
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSurveysDone returns the old "surveys_done" field's value of the Discovery entity.
+// If the Discovery object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DiscoveryMutation) OldSurveysDone(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSurveysDone is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSurveysDone requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSurveysDone: %w", err)
+	}
+	return oldValue.SurveysDone, nil
+}
+
+// AddSurveysDone adds i to the "surveys_done" field.
+func (m *DiscoveryMutation) AddSurveysDone(i int64) {
+	if m.addsurveys_done != nil {
+		*m.addsurveys_done += i
+	} else {
+		m.addsurveys_done = &i
+	}
+}
+
+// AddedSurveysDone returns the value that was added to the "surveys_done" field in this mutation.
+func (m *DiscoveryMutation) AddedSurveysDone() (r int64, exists bool) {
+	v := m.addsurveys_done
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetSurveysDone resets all changes to the "surveys_done" field.
+func (m *DiscoveryMutation) ResetSurveysDone() {
+	m.surveys_done = nil
+	m.addsurveys_done = nil
+}
+
+// SetAnswersAll sets the "answers_all" field.
+func (m *DiscoveryMutation) SetAnswersAll(b bool) {
+	m.answers_all = &b
+}
+
+// AnswersAll returns the value of the "answers_all" field in the mutation.
+func (m *DiscoveryMutation) AnswersAll() (r bool, exists bool) {
+	v := m.answers_all
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAnswersAll returns the old "answers_all" field's value of the Discovery entity.
+// If the Discovery object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DiscoveryMutation) OldAnswersAll(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAnswersAll is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAnswersAll requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAnswersAll: %w", err)
+	}
+	return oldValue.AnswersAll, nil
+}
+
+// ResetAnswersAll resets all changes to the "answers_all" field.
+func (m *DiscoveryMutation) ResetAnswersAll() {
+	m.answers_all = nil
+}
+
+// SetMarked sets the "marked" field.
+func (m *DiscoveryMutation) SetMarked(b bool) {
+	m.marked = &b
+}
+
+// Marked returns the value of the "marked" field in the mutation.
+func (m *DiscoveryMutation) Marked() (r bool, exists bool) {
+	v := m.marked
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldMarked returns the old "marked" field's value of the Discovery entity.
+// If the Discovery object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DiscoveryMutation) OldMarked(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldMarked is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldMarked requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldMarked: %w", err)
+	}
+	return oldValue.Marked, nil
+}
+
+// ResetMarked resets all changes to the "marked" field.
+func (m *DiscoveryMutation) ResetMarked() {
+	m.marked = nil
+}
+
+// SetProblem sets the "problem" field.
+func (m *DiscoveryMutation) SetProblem(s string) {
+	m.problem = &s
+}
+
+// Problem returns the value of the "problem" field in the mutation.
+func (m *DiscoveryMutation) Problem() (r string, exists bool) {
+	v := m.problem
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldProblem returns the old "problem" field's value of the Discovery entity.
+// If the Discovery object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DiscoveryMutation) OldProblem(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldProblem is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldProblem requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldProblem: %w", err)
+	}
+	return oldValue.Problem, nil
+}
+
+// ClearProblem clears the value of the "problem" field.
+func (m *DiscoveryMutation) ClearProblem() {
+	m.problem = nil
+	m.clearedFields[discovery.FieldProblem] = struct{}{}
+}
+
+// ProblemCleared returns if the "problem" field was cleared in this mutation.
+func (m *DiscoveryMutation) ProblemCleared() bool {
+	_, ok := m.clearedFields[discovery.FieldProblem]
+	return ok
+}
+
+// ResetProblem resets all changes to the "problem" field.
+func (m *DiscoveryMutation) ResetProblem() {
+	m.problem = nil
+	delete(m.clearedFields, discovery.FieldProblem)
+}
+
+// SetRules sets the "rules" field.
+func (m *DiscoveryMutation) SetRules(i int64) {
+	m.rules = &i
+	m.addrules = nil
+}
+
+// Rules returns the value of the "rules" field in the mutation.
+func (m *DiscoveryMutation) Rules() (r int64, exists bool) {
+	v := m.rules
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRules returns the old "rules" field's value of the Discovery entity.
+// If the Discovery object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DiscoveryMutation) OldRules(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRules is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRules requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRules: %w", err)
+	}
+	return oldValue.Rules, nil
+}
+
+// AddRules adds i to the "rules" field.
+func (m *DiscoveryMutation) AddRules(i int64) {
+	if m.addrules != nil {
+		*m.addrules += i
+	} else {
+		m.addrules = &i
+	}
+}
+
+// AddedRules returns the value that was added to the "rules" field in this mutation.
+func (m *DiscoveryMutation) AddedRules() (r int64, exists bool) {
+	v := m.addrules
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetRules resets all changes to the "rules" field.
+func (m *DiscoveryMutation) ResetRules() {
+	m.rules = nil
+	m.addrules = nil
+}
+
+// SetPassedAt sets the "passed_at" field.
+func (m *DiscoveryMutation) SetPassedAt(i int64) {
+	m.passed_at = &i
+	m.addpassed_at = nil
+}
+
+// PassedAt returns the value of the "passed_at" field in the mutation.
+func (m *DiscoveryMutation) PassedAt() (r int64, exists bool) {
+	v := m.passed_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPassedAt returns the old "passed_at" field's value of the Discovery entity.
+// If the Discovery object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DiscoveryMutation) OldPassedAt(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPassedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPassedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPassedAt: %w", err)
+	}
+	return oldValue.PassedAt, nil
+}
+
+// AddPassedAt adds i to the "passed_at" field.
+func (m *DiscoveryMutation) AddPassedAt(i int64) {
+	if m.addpassed_at != nil {
+		*m.addpassed_at += i
+	} else {
+		m.addpassed_at = &i
+	}
+}
+
+// AddedPassedAt returns the value that was added to the "passed_at" field in this mutation.
+func (m *DiscoveryMutation) AddedPassedAt() (r int64, exists bool) {
+	v := m.addpassed_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetPassedAt resets all changes to the "passed_at" field.
+func (m *DiscoveryMutation) ResetPassedAt() {
+	m.passed_at = nil
+	m.addpassed_at = nil
+}
+
+// Where appends a list predicates to the DiscoveryMutation builder.
+func (m *DiscoveryMutation) Where(ps ...predicate.Discovery) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the DiscoveryMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *DiscoveryMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Discovery, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *DiscoveryMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *DiscoveryMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Discovery).
+func (m *DiscoveryMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *DiscoveryMutation) Fields() []string {
+	fields := make([]string, 0, 11)
+	if m.holder != nil {
+		fields = append(fields, discovery.FieldHolder)
+	}
+	if m.beat != nil {
+		fields = append(fields, discovery.FieldBeat)
+	}
+	if m.surveys_asked != nil {
+		fields = append(fields, discovery.FieldSurveysAsked)
+	}
+	if m.surveys_forced != nil {
+		fields = append(fields, discovery.FieldSurveysForced)
+	}
+	if m.surveys_begun != nil {
+		fields = append(fields, discovery.FieldSurveysBegun)
+	}
+	if m.surveys_done != nil {
+		fields = append(fields, discovery.FieldSurveysDone)
+	}
+	if m.answers_all != nil {
+		fields = append(fields, discovery.FieldAnswersAll)
+	}
+	if m.marked != nil {
+		fields = append(fields, discovery.FieldMarked)
+	}
+	if m.problem != nil {
+		fields = append(fields, discovery.FieldProblem)
+	}
+	if m.rules != nil {
+		fields = append(fields, discovery.FieldRules)
+	}
+	if m.passed_at != nil {
+		fields = append(fields, discovery.FieldPassedAt)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *DiscoveryMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case discovery.FieldHolder:
+		return m.Holder()
+	case discovery.FieldBeat:
+		return m.Beat()
+	case discovery.FieldSurveysAsked:
+		return m.SurveysAsked()
+	case discovery.FieldSurveysForced:
+		return m.SurveysForced()
+	case discovery.FieldSurveysBegun:
+		return m.SurveysBegun()
+	case discovery.FieldSurveysDone:
+		return m.SurveysDone()
+	case discovery.FieldAnswersAll:
+		return m.AnswersAll()
+	case discovery.FieldMarked:
+		return m.Marked()
+	case discovery.FieldProblem:
+		return m.Problem()
+	case discovery.FieldRules:
+		return m.Rules()
+	case discovery.FieldPassedAt:
+		return m.PassedAt()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *DiscoveryMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case discovery.FieldHolder:
+		return m.OldHolder(ctx)
+	case discovery.FieldBeat:
+		return m.OldBeat(ctx)
+	case discovery.FieldSurveysAsked:
+		return m.OldSurveysAsked(ctx)
+	case discovery.FieldSurveysForced:
+		return m.OldSurveysForced(ctx)
+	case discovery.FieldSurveysBegun:
+		return m.OldSurveysBegun(ctx)
+	case discovery.FieldSurveysDone:
+		return m.OldSurveysDone(ctx)
+	case discovery.FieldAnswersAll:
+		return m.OldAnswersAll(ctx)
+	case discovery.FieldMarked:
+		return m.OldMarked(ctx)
+	case discovery.FieldProblem:
+		return m.OldProblem(ctx)
+	case discovery.FieldRules:
+		return m.OldRules(ctx)
+	case discovery.FieldPassedAt:
+		return m.OldPassedAt(ctx)
+	}
+	return nil, fmt.Errorf("unknown Discovery field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *DiscoveryMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case discovery.FieldHolder:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetHolder(v)
+		return nil
+	case discovery.FieldBeat:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetBeat(v)
+		return nil
+	case discovery.FieldSurveysAsked:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSurveysAsked(v)
+		return nil
+	case discovery.FieldSurveysForced:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSurveysForced(v)
+		return nil
+	case discovery.FieldSurveysBegun:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSurveysBegun(v)
+		return nil
+	case discovery.FieldSurveysDone:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSurveysDone(v)
+		return nil
+	case discovery.FieldAnswersAll:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAnswersAll(v)
+		return nil
+	case discovery.FieldMarked:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetMarked(v)
+		return nil
+	case discovery.FieldProblem:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetProblem(v)
+		return nil
+	case discovery.FieldRules:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRules(v)
+		return nil
+	case discovery.FieldPassedAt:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPassedAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Discovery field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *DiscoveryMutation) AddedFields() []string {
+	var fields []string
+	if m.addholder != nil {
+		fields = append(fields, discovery.FieldHolder)
+	}
+	if m.addbeat != nil {
+		fields = append(fields, discovery.FieldBeat)
+	}
+	if m.addsurveys_asked != nil {
+		fields = append(fields, discovery.FieldSurveysAsked)
+	}
+	if m.addsurveys_forced != nil {
+		fields = append(fields, discovery.FieldSurveysForced)
+	}
+	if m.addsurveys_begun != nil {
+		fields = append(fields, discovery.FieldSurveysBegun)
+	}
+	if m.addsurveys_done != nil {
+		fields = append(fields, discovery.FieldSurveysDone)
+	}
+	if m.addrules != nil {
+		fields = append(fields, discovery.FieldRules)
+	}
+	if m.addpassed_at != nil {
+		fields = append(fields, discovery.FieldPassedAt)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *DiscoveryMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case discovery.FieldHolder:
+		return m.AddedHolder()
+	case discovery.FieldBeat:
+		return m.AddedBeat()
+	case discovery.FieldSurveysAsked:
+		return m.AddedSurveysAsked()
+	case discovery.FieldSurveysForced:
+		return m.AddedSurveysForced()
+	case discovery.FieldSurveysBegun:
+		return m.AddedSurveysBegun()
+	case discovery.FieldSurveysDone:
+		return m.AddedSurveysDone()
+	case discovery.FieldRules:
+		return m.AddedRules()
+	case discovery.FieldPassedAt:
+		return m.AddedPassedAt()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *DiscoveryMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case discovery.FieldHolder:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddHolder(v)
+		return nil
+	case discovery.FieldBeat:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddBeat(v)
+		return nil
+	case discovery.FieldSurveysAsked:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddSurveysAsked(v)
+		return nil
+	case discovery.FieldSurveysForced:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddSurveysForced(v)
+		return nil
+	case discovery.FieldSurveysBegun:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddSurveysBegun(v)
+		return nil
+	case discovery.FieldSurveysDone:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddSurveysDone(v)
+		return nil
+	case discovery.FieldRules:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddRules(v)
+		return nil
+	case discovery.FieldPassedAt:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddPassedAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Discovery numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *DiscoveryMutation) ClearedFields() []string {
+	var fields []string
+	if m.FieldCleared(discovery.FieldProblem) {
+		fields = append(fields, discovery.FieldProblem)
+	}
+	return fields
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *DiscoveryMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *DiscoveryMutation) ClearField(name string) error {
+	switch name {
+	case discovery.FieldProblem:
+		m.ClearProblem()
+		return nil
+	}
+	return fmt.Errorf("unknown Discovery nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *DiscoveryMutation) ResetField(name string) error {
+	switch name {
+	case discovery.FieldHolder:
+		m.ResetHolder()
+		return nil
+	case discovery.FieldBeat:
+		m.ResetBeat()
+		return nil
+	case discovery.FieldSurveysAsked:
+		m.ResetSurveysAsked()
+		return nil
+	case discovery.FieldSurveysForced:
+		m.ResetSurveysForced()
+		return nil
+	case discovery.FieldSurveysBegun:
+		m.ResetSurveysBegun()
+		return nil
+	case discovery.FieldSurveysDone:
+		m.ResetSurveysDone()
+		return nil
+	case discovery.FieldAnswersAll:
+		m.ResetAnswersAll()
+		return nil
+	case discovery.FieldMarked:
+		m.ResetMarked()
+		return nil
+	case discovery.FieldProblem:
+		m.ResetProblem()
+		return nil
+	case discovery.FieldRules:
+		m.ResetRules()
+		return nil
+	case discovery.FieldPassedAt:
+		m.ResetPassedAt()
+		return nil
+	}
+	return fmt.Errorf("unknown Discovery field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *DiscoveryMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *DiscoveryMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *DiscoveryMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *DiscoveryMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *DiscoveryMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *DiscoveryMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *DiscoveryMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown Discovery unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *DiscoveryMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown Discovery edge %s", name)
 }
 
 // ImportedDayMutation represents an operation that mutates the ImportedDay nodes in the graph.
@@ -3851,6 +5350,8 @@ type PostMutation struct {
 	url             *string
 	excerpt         *string
 	image_url       *string
+	discovered      *int64
+	adddiscovered   *int64
 	clearedFields   map[string]struct{}
 	author          *int64
 	clearedauthor   bool
@@ -4577,6 +6078,62 @@ func (m *PostMutation) ResetImageURL() {
 	delete(m.clearedFields, post.FieldImageURL)
 }
 
+// SetDiscovered sets the "discovered" field.
+func (m *PostMutation) SetDiscovered(i int64) {
+	m.discovered = &i
+	m.adddiscovered = nil
+}
+
+// Discovered returns the value of the "discovered" field in the mutation.
+func (m *PostMutation) Discovered() (r int64, exists bool) {
+	v := m.discovered
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDiscovered returns the old "discovered" field's value of the Post entity.
+// If the Post object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PostMutation) OldDiscovered(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDiscovered is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDiscovered requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDiscovered: %w", err)
+	}
+	return oldValue.Discovered, nil
+}
+
+// AddDiscovered adds i to the "discovered" field.
+func (m *PostMutation) AddDiscovered(i int64) {
+	if m.adddiscovered != nil {
+		*m.adddiscovered += i
+	} else {
+		m.adddiscovered = &i
+	}
+}
+
+// AddedDiscovered returns the value that was added to the "discovered" field in this mutation.
+func (m *PostMutation) AddedDiscovered() (r int64, exists bool) {
+	v := m.adddiscovered
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetDiscovered resets all changes to the "discovered" field.
+func (m *PostMutation) ResetDiscovered() {
+	m.discovered = nil
+	m.adddiscovered = nil
+}
+
 // ClearAuthor clears the "author" edge to the User entity.
 func (m *PostMutation) ClearAuthor() {
 	m.clearedauthor = true
@@ -4854,7 +6411,7 @@ func (m *PostMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *PostMutation) Fields() []string {
-	fields := make([]string, 0, 14)
+	fields := make([]string, 0, 15)
 	if m.external_id != nil {
 		fields = append(fields, post.FieldExternalID)
 	}
@@ -4897,6 +6454,9 @@ func (m *PostMutation) Fields() []string {
 	if m.image_url != nil {
 		fields = append(fields, post.FieldImageURL)
 	}
+	if m.discovered != nil {
+		fields = append(fields, post.FieldDiscovered)
+	}
 	return fields
 }
 
@@ -4933,6 +6493,8 @@ func (m *PostMutation) Field(name string) (ent.Value, bool) {
 		return m.Excerpt()
 	case post.FieldImageURL:
 		return m.ImageURL()
+	case post.FieldDiscovered:
+		return m.Discovered()
 	}
 	return nil, false
 }
@@ -4970,6 +6532,8 @@ func (m *PostMutation) OldField(ctx context.Context, name string) (ent.Value, er
 		return m.OldExcerpt(ctx)
 	case post.FieldImageURL:
 		return m.OldImageURL(ctx)
+	case post.FieldDiscovered:
+		return m.OldDiscovered(ctx)
 	}
 	return nil, fmt.Errorf("unknown Post field %s", name)
 }
@@ -5077,6 +6641,13 @@ func (m *PostMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetImageURL(v)
 		return nil
+	case post.FieldDiscovered:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDiscovered(v)
+		return nil
 	}
 	return fmt.Errorf("unknown Post field %s", name)
 }
@@ -5088,6 +6659,9 @@ func (m *PostMutation) AddedFields() []string {
 	if m.addrevision != nil {
 		fields = append(fields, post.FieldRevision)
 	}
+	if m.adddiscovered != nil {
+		fields = append(fields, post.FieldDiscovered)
+	}
 	return fields
 }
 
@@ -5098,6 +6672,8 @@ func (m *PostMutation) AddedField(name string) (ent.Value, bool) {
 	switch name {
 	case post.FieldRevision:
 		return m.AddedRevision()
+	case post.FieldDiscovered:
+		return m.AddedDiscovered()
 	}
 	return nil, false
 }
@@ -5113,6 +6689,13 @@ func (m *PostMutation) AddField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.AddRevision(v)
+		return nil
+	case post.FieldDiscovered:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddDiscovered(v)
 		return nil
 	}
 	return fmt.Errorf("unknown Post numeric field %s", name)
@@ -5221,6 +6804,9 @@ func (m *PostMutation) ResetField(name string) error {
 		return nil
 	case post.FieldImageURL:
 		m.ResetImageURL()
+		return nil
+	case post.FieldDiscovered:
+		m.ResetDiscovered()
 		return nil
 	}
 	return fmt.Errorf("unknown Post field %s", name)
@@ -6110,6 +7696,7 @@ type PostMergeMutation struct {
 	op            Op
 	typ           string
 	id            *int64
+	slug_key      *string
 	created_at    *time.Time
 	clearedFields map[string]struct{}
 	post          *int64
@@ -6259,6 +7846,42 @@ func (m *PostMergeMutation) ResetPostID() {
 	m.post = nil
 }
 
+// SetSlugKey sets the "slug_key" field.
+func (m *PostMergeMutation) SetSlugKey(s string) {
+	m.slug_key = &s
+}
+
+// SlugKey returns the value of the "slug_key" field in the mutation.
+func (m *PostMergeMutation) SlugKey() (r string, exists bool) {
+	v := m.slug_key
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSlugKey returns the old "slug_key" field's value of the PostMerge entity.
+// If the PostMerge object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PostMergeMutation) OldSlugKey(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSlugKey is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSlugKey requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSlugKey: %w", err)
+	}
+	return oldValue.SlugKey, nil
+}
+
+// ResetSlugKey resets all changes to the "slug_key" field.
+func (m *PostMergeMutation) ResetSlugKey() {
+	m.slug_key = nil
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (m *PostMergeMutation) SetCreatedAt(t time.Time) {
 	m.created_at = &t
@@ -6356,9 +7979,12 @@ func (m *PostMergeMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *PostMergeMutation) Fields() []string {
-	fields := make([]string, 0, 2)
+	fields := make([]string, 0, 3)
 	if m.post != nil {
 		fields = append(fields, postmerge.FieldPostID)
+	}
+	if m.slug_key != nil {
+		fields = append(fields, postmerge.FieldSlugKey)
 	}
 	if m.created_at != nil {
 		fields = append(fields, postmerge.FieldCreatedAt)
@@ -6373,6 +7999,8 @@ func (m *PostMergeMutation) Field(name string) (ent.Value, bool) {
 	switch name {
 	case postmerge.FieldPostID:
 		return m.PostID()
+	case postmerge.FieldSlugKey:
+		return m.SlugKey()
 	case postmerge.FieldCreatedAt:
 		return m.CreatedAt()
 	}
@@ -6386,6 +8014,8 @@ func (m *PostMergeMutation) OldField(ctx context.Context, name string) (ent.Valu
 	switch name {
 	case postmerge.FieldPostID:
 		return m.OldPostID(ctx)
+	case postmerge.FieldSlugKey:
+		return m.OldSlugKey(ctx)
 	case postmerge.FieldCreatedAt:
 		return m.OldCreatedAt(ctx)
 	}
@@ -6403,6 +8033,13 @@ func (m *PostMergeMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetPostID(v)
+		return nil
+	case postmerge.FieldSlugKey:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSlugKey(v)
 		return nil
 	case postmerge.FieldCreatedAt:
 		v, ok := value.(time.Time)
@@ -6465,6 +8102,9 @@ func (m *PostMergeMutation) ResetField(name string) error {
 	switch name {
 	case postmerge.FieldPostID:
 		m.ResetPostID()
+		return nil
+	case postmerge.FieldSlugKey:
+		m.ResetSlugKey()
 		return nil
 	case postmerge.FieldCreatedAt:
 		m.ResetCreatedAt()
@@ -10388,6 +12028,1738 @@ func (m *SiteDayMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *SiteDayMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown SiteDay edge %s", name)
+}
+
+// SitePageMutation represents an operation that mutates the SitePage nodes in the graph.
+type SitePageMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *int64
+	page_key      *string
+	url           *string
+	named         *bool
+	sitemap       *int64
+	addsitemap    *int64
+	lastmod       *string
+	feed          *string
+	queue         *int64
+	addqueue      *int64
+	asks          *int64
+	addasks       *int64
+	not_before    *int64
+	addnot_before *int64
+	failures      *int64
+	addfailures   *int64
+	read_at       *int64
+	addread_at    *int64
+	validators    *string
+	reason        *string
+	post_id       *int64
+	addpost_id    *int64
+	leads_to      *int64
+	addleads_to   *int64
+	gone_at       *int64
+	addgone_at    *int64
+	doubtful      *bool
+	pending       *int64
+	addpending    *int64
+	title         *string
+	approved      *bool
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*SitePage, error)
+	predicates    []predicate.SitePage
+}
+
+var _ ent.Mutation = (*SitePageMutation)(nil)
+
+// sitepageOption allows management of the mutation configuration using functional options.
+type sitepageOption func(*SitePageMutation)
+
+// newSitePageMutation creates new mutation for the SitePage entity.
+func newSitePageMutation(c config, op Op, opts ...sitepageOption) *SitePageMutation {
+	m := &SitePageMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeSitePage,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withSitePageID sets the ID field of the mutation.
+func withSitePageID(id int64) sitepageOption {
+	return func(m *SitePageMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *SitePage
+		)
+		m.oldValue = func(ctx context.Context) (*SitePage, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().SitePage.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withSitePage sets the old SitePage of the mutation.
+func withSitePage(node *SitePage) sitepageOption {
+	return func(m *SitePageMutation) {
+		m.oldValue = func(context.Context) (*SitePage, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m SitePageMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m SitePageMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of SitePage entities.
+func (m *SitePageMutation) SetID(id int64) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *SitePageMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *SitePageMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().SitePage.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetPageKey sets the "page_key" field.
+func (m *SitePageMutation) SetPageKey(s string) {
+	m.page_key = &s
+}
+
+// PageKey returns the value of the "page_key" field in the mutation.
+func (m *SitePageMutation) PageKey() (r string, exists bool) {
+	v := m.page_key
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPageKey returns the old "page_key" field's value of the SitePage entity.
+// If the SitePage object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SitePageMutation) OldPageKey(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPageKey is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPageKey requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPageKey: %w", err)
+	}
+	return oldValue.PageKey, nil
+}
+
+// ResetPageKey resets all changes to the "page_key" field.
+func (m *SitePageMutation) ResetPageKey() {
+	m.page_key = nil
+}
+
+// SetURL sets the "url" field.
+func (m *SitePageMutation) SetURL(s string) {
+	m.url = &s
+}
+
+// URL returns the value of the "url" field in the mutation.
+func (m *SitePageMutation) URL() (r string, exists bool) {
+	v := m.url
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldURL returns the old "url" field's value of the SitePage entity.
+// If the SitePage object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SitePageMutation) OldURL(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldURL is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldURL requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldURL: %w", err)
+	}
+	return oldValue.URL, nil
+}
+
+// ResetURL resets all changes to the "url" field.
+func (m *SitePageMutation) ResetURL() {
+	m.url = nil
+}
+
+// SetNamed sets the "named" field.
+func (m *SitePageMutation) SetNamed(b bool) {
+	m.named = &b
+}
+
+// Named returns the value of the "named" field in the mutation.
+func (m *SitePageMutation) Named() (r bool, exists bool) {
+	v := m.named
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldNamed returns the old "named" field's value of the SitePage entity.
+// If the SitePage object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SitePageMutation) OldNamed(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldNamed is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldNamed requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldNamed: %w", err)
+	}
+	return oldValue.Named, nil
+}
+
+// ResetNamed resets all changes to the "named" field.
+func (m *SitePageMutation) ResetNamed() {
+	m.named = nil
+}
+
+// SetSitemap sets the "sitemap" field.
+func (m *SitePageMutation) SetSitemap(i int64) {
+	m.sitemap = &i
+	m.addsitemap = nil
+}
+
+// Sitemap returns the value of the "sitemap" field in the mutation.
+func (m *SitePageMutation) Sitemap() (r int64, exists bool) {
+	v := m.sitemap
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSitemap returns the old "sitemap" field's value of the SitePage entity.
+// If the SitePage object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SitePageMutation) OldSitemap(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSitemap is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSitemap requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSitemap: %w", err)
+	}
+	return oldValue.Sitemap, nil
+}
+
+// AddSitemap adds i to the "sitemap" field.
+func (m *SitePageMutation) AddSitemap(i int64) {
+	if m.addsitemap != nil {
+		*m.addsitemap += i
+	} else {
+		m.addsitemap = &i
+	}
+}
+
+// AddedSitemap returns the value that was added to the "sitemap" field in this mutation.
+func (m *SitePageMutation) AddedSitemap() (r int64, exists bool) {
+	v := m.addsitemap
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetSitemap resets all changes to the "sitemap" field.
+func (m *SitePageMutation) ResetSitemap() {
+	m.sitemap = nil
+	m.addsitemap = nil
+}
+
+// SetLastmod sets the "lastmod" field.
+func (m *SitePageMutation) SetLastmod(s string) {
+	m.lastmod = &s
+}
+
+// Lastmod returns the value of the "lastmod" field in the mutation.
+func (m *SitePageMutation) Lastmod() (r string, exists bool) {
+	v := m.lastmod
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldLastmod returns the old "lastmod" field's value of the SitePage entity.
+// If the SitePage object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SitePageMutation) OldLastmod(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldLastmod is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldLastmod requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldLastmod: %w", err)
+	}
+	return oldValue.Lastmod, nil
+}
+
+// ResetLastmod resets all changes to the "lastmod" field.
+func (m *SitePageMutation) ResetLastmod() {
+	m.lastmod = nil
+}
+
+// SetFeed sets the "feed" field.
+func (m *SitePageMutation) SetFeed(s string) {
+	m.feed = &s
+}
+
+// Feed returns the value of the "feed" field in the mutation.
+func (m *SitePageMutation) Feed() (r string, exists bool) {
+	v := m.feed
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldFeed returns the old "feed" field's value of the SitePage entity.
+// If the SitePage object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SitePageMutation) OldFeed(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldFeed is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldFeed requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldFeed: %w", err)
+	}
+	return oldValue.Feed, nil
+}
+
+// ClearFeed clears the value of the "feed" field.
+func (m *SitePageMutation) ClearFeed() {
+	m.feed = nil
+	m.clearedFields[sitepage.FieldFeed] = struct{}{}
+}
+
+// FeedCleared returns if the "feed" field was cleared in this mutation.
+func (m *SitePageMutation) FeedCleared() bool {
+	_, ok := m.clearedFields[sitepage.FieldFeed]
+	return ok
+}
+
+// ResetFeed resets all changes to the "feed" field.
+func (m *SitePageMutation) ResetFeed() {
+	m.feed = nil
+	delete(m.clearedFields, sitepage.FieldFeed)
+}
+
+// SetQueue sets the "queue" field.
+func (m *SitePageMutation) SetQueue(i int64) {
+	m.queue = &i
+	m.addqueue = nil
+}
+
+// Queue returns the value of the "queue" field in the mutation.
+func (m *SitePageMutation) Queue() (r int64, exists bool) {
+	v := m.queue
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldQueue returns the old "queue" field's value of the SitePage entity.
+// If the SitePage object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SitePageMutation) OldQueue(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldQueue is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldQueue requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldQueue: %w", err)
+	}
+	return oldValue.Queue, nil
+}
+
+// AddQueue adds i to the "queue" field.
+func (m *SitePageMutation) AddQueue(i int64) {
+	if m.addqueue != nil {
+		*m.addqueue += i
+	} else {
+		m.addqueue = &i
+	}
+}
+
+// AddedQueue returns the value that was added to the "queue" field in this mutation.
+func (m *SitePageMutation) AddedQueue() (r int64, exists bool) {
+	v := m.addqueue
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetQueue resets all changes to the "queue" field.
+func (m *SitePageMutation) ResetQueue() {
+	m.queue = nil
+	m.addqueue = nil
+}
+
+// SetAsks sets the "asks" field.
+func (m *SitePageMutation) SetAsks(i int64) {
+	m.asks = &i
+	m.addasks = nil
+}
+
+// Asks returns the value of the "asks" field in the mutation.
+func (m *SitePageMutation) Asks() (r int64, exists bool) {
+	v := m.asks
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAsks returns the old "asks" field's value of the SitePage entity.
+// If the SitePage object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SitePageMutation) OldAsks(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAsks is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAsks requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAsks: %w", err)
+	}
+	return oldValue.Asks, nil
+}
+
+// AddAsks adds i to the "asks" field.
+func (m *SitePageMutation) AddAsks(i int64) {
+	if m.addasks != nil {
+		*m.addasks += i
+	} else {
+		m.addasks = &i
+	}
+}
+
+// AddedAsks returns the value that was added to the "asks" field in this mutation.
+func (m *SitePageMutation) AddedAsks() (r int64, exists bool) {
+	v := m.addasks
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetAsks resets all changes to the "asks" field.
+func (m *SitePageMutation) ResetAsks() {
+	m.asks = nil
+	m.addasks = nil
+}
+
+// SetNotBefore sets the "not_before" field.
+func (m *SitePageMutation) SetNotBefore(i int64) {
+	m.not_before = &i
+	m.addnot_before = nil
+}
+
+// NotBefore returns the value of the "not_before" field in the mutation.
+func (m *SitePageMutation) NotBefore() (r int64, exists bool) {
+	v := m.not_before
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldNotBefore returns the old "not_before" field's value of the SitePage entity.
+// If the SitePage object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SitePageMutation) OldNotBefore(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldNotBefore is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldNotBefore requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldNotBefore: %w", err)
+	}
+	return oldValue.NotBefore, nil
+}
+
+// AddNotBefore adds i to the "not_before" field.
+func (m *SitePageMutation) AddNotBefore(i int64) {
+	if m.addnot_before != nil {
+		*m.addnot_before += i
+	} else {
+		m.addnot_before = &i
+	}
+}
+
+// AddedNotBefore returns the value that was added to the "not_before" field in this mutation.
+func (m *SitePageMutation) AddedNotBefore() (r int64, exists bool) {
+	v := m.addnot_before
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetNotBefore resets all changes to the "not_before" field.
+func (m *SitePageMutation) ResetNotBefore() {
+	m.not_before = nil
+	m.addnot_before = nil
+}
+
+// SetFailures sets the "failures" field.
+func (m *SitePageMutation) SetFailures(i int64) {
+	m.failures = &i
+	m.addfailures = nil
+}
+
+// Failures returns the value of the "failures" field in the mutation.
+func (m *SitePageMutation) Failures() (r int64, exists bool) {
+	v := m.failures
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldFailures returns the old "failures" field's value of the SitePage entity.
+// If the SitePage object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SitePageMutation) OldFailures(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldFailures is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldFailures requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldFailures: %w", err)
+	}
+	return oldValue.Failures, nil
+}
+
+// AddFailures adds i to the "failures" field.
+func (m *SitePageMutation) AddFailures(i int64) {
+	if m.addfailures != nil {
+		*m.addfailures += i
+	} else {
+		m.addfailures = &i
+	}
+}
+
+// AddedFailures returns the value that was added to the "failures" field in this mutation.
+func (m *SitePageMutation) AddedFailures() (r int64, exists bool) {
+	v := m.addfailures
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetFailures resets all changes to the "failures" field.
+func (m *SitePageMutation) ResetFailures() {
+	m.failures = nil
+	m.addfailures = nil
+}
+
+// SetReadAt sets the "read_at" field.
+func (m *SitePageMutation) SetReadAt(i int64) {
+	m.read_at = &i
+	m.addread_at = nil
+}
+
+// ReadAt returns the value of the "read_at" field in the mutation.
+func (m *SitePageMutation) ReadAt() (r int64, exists bool) {
+	v := m.read_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldReadAt returns the old "read_at" field's value of the SitePage entity.
+// If the SitePage object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SitePageMutation) OldReadAt(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldReadAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldReadAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldReadAt: %w", err)
+	}
+	return oldValue.ReadAt, nil
+}
+
+// AddReadAt adds i to the "read_at" field.
+func (m *SitePageMutation) AddReadAt(i int64) {
+	if m.addread_at != nil {
+		*m.addread_at += i
+	} else {
+		m.addread_at = &i
+	}
+}
+
+// AddedReadAt returns the value that was added to the "read_at" field in this mutation.
+func (m *SitePageMutation) AddedReadAt() (r int64, exists bool) {
+	v := m.addread_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetReadAt resets all changes to the "read_at" field.
+func (m *SitePageMutation) ResetReadAt() {
+	m.read_at = nil
+	m.addread_at = nil
+}
+
+// SetValidators sets the "validators" field.
+func (m *SitePageMutation) SetValidators(s string) {
+	m.validators = &s
+}
+
+// Validators returns the value of the "validators" field in the mutation.
+func (m *SitePageMutation) Validators() (r string, exists bool) {
+	v := m.validators
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldValidators returns the old "validators" field's value of the SitePage entity.
+// If the SitePage object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SitePageMutation) OldValidators(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldValidators is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldValidators requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldValidators: %w", err)
+	}
+	return oldValue.Validators, nil
+}
+
+// ClearValidators clears the value of the "validators" field.
+func (m *SitePageMutation) ClearValidators() {
+	m.validators = nil
+	m.clearedFields[sitepage.FieldValidators] = struct{}{}
+}
+
+// ValidatorsCleared returns if the "validators" field was cleared in this mutation.
+func (m *SitePageMutation) ValidatorsCleared() bool {
+	_, ok := m.clearedFields[sitepage.FieldValidators]
+	return ok
+}
+
+// ResetValidators resets all changes to the "validators" field.
+func (m *SitePageMutation) ResetValidators() {
+	m.validators = nil
+	delete(m.clearedFields, sitepage.FieldValidators)
+}
+
+// SetReason sets the "reason" field.
+func (m *SitePageMutation) SetReason(s string) {
+	m.reason = &s
+}
+
+// Reason returns the value of the "reason" field in the mutation.
+func (m *SitePageMutation) Reason() (r string, exists bool) {
+	v := m.reason
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldReason returns the old "reason" field's value of the SitePage entity.
+// If the SitePage object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SitePageMutation) OldReason(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldReason is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldReason requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldReason: %w", err)
+	}
+	return oldValue.Reason, nil
+}
+
+// ResetReason resets all changes to the "reason" field.
+func (m *SitePageMutation) ResetReason() {
+	m.reason = nil
+}
+
+// SetPostID sets the "post_id" field.
+func (m *SitePageMutation) SetPostID(i int64) {
+	m.post_id = &i
+	m.addpost_id = nil
+}
+
+// PostID returns the value of the "post_id" field in the mutation.
+func (m *SitePageMutation) PostID() (r int64, exists bool) {
+	v := m.post_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPostID returns the old "post_id" field's value of the SitePage entity.
+// If the SitePage object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SitePageMutation) OldPostID(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPostID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPostID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPostID: %w", err)
+	}
+	return oldValue.PostID, nil
+}
+
+// AddPostID adds i to the "post_id" field.
+func (m *SitePageMutation) AddPostID(i int64) {
+	if m.addpost_id != nil {
+		*m.addpost_id += i
+	} else {
+		m.addpost_id = &i
+	}
+}
+
+// AddedPostID returns the value that was added to the "post_id" field in this mutation.
+func (m *SitePageMutation) AddedPostID() (r int64, exists bool) {
+	v := m.addpost_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetPostID resets all changes to the "post_id" field.
+func (m *SitePageMutation) ResetPostID() {
+	m.post_id = nil
+	m.addpost_id = nil
+}
+
+// SetLeadsTo sets the "leads_to" field.
+func (m *SitePageMutation) SetLeadsTo(i int64) {
+	m.leads_to = &i
+	m.addleads_to = nil
+}
+
+// LeadsTo returns the value of the "leads_to" field in the mutation.
+func (m *SitePageMutation) LeadsTo() (r int64, exists bool) {
+	v := m.leads_to
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldLeadsTo returns the old "leads_to" field's value of the SitePage entity.
+// If the SitePage object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SitePageMutation) OldLeadsTo(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldLeadsTo is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldLeadsTo requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldLeadsTo: %w", err)
+	}
+	return oldValue.LeadsTo, nil
+}
+
+// AddLeadsTo adds i to the "leads_to" field.
+func (m *SitePageMutation) AddLeadsTo(i int64) {
+	if m.addleads_to != nil {
+		*m.addleads_to += i
+	} else {
+		m.addleads_to = &i
+	}
+}
+
+// AddedLeadsTo returns the value that was added to the "leads_to" field in this mutation.
+func (m *SitePageMutation) AddedLeadsTo() (r int64, exists bool) {
+	v := m.addleads_to
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetLeadsTo resets all changes to the "leads_to" field.
+func (m *SitePageMutation) ResetLeadsTo() {
+	m.leads_to = nil
+	m.addleads_to = nil
+}
+
+// SetGoneAt sets the "gone_at" field.
+func (m *SitePageMutation) SetGoneAt(i int64) {
+	m.gone_at = &i
+	m.addgone_at = nil
+}
+
+// GoneAt returns the value of the "gone_at" field in the mutation.
+func (m *SitePageMutation) GoneAt() (r int64, exists bool) {
+	v := m.gone_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldGoneAt returns the old "gone_at" field's value of the SitePage entity.
+// If the SitePage object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SitePageMutation) OldGoneAt(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldGoneAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldGoneAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldGoneAt: %w", err)
+	}
+	return oldValue.GoneAt, nil
+}
+
+// AddGoneAt adds i to the "gone_at" field.
+func (m *SitePageMutation) AddGoneAt(i int64) {
+	if m.addgone_at != nil {
+		*m.addgone_at += i
+	} else {
+		m.addgone_at = &i
+	}
+}
+
+// AddedGoneAt returns the value that was added to the "gone_at" field in this mutation.
+func (m *SitePageMutation) AddedGoneAt() (r int64, exists bool) {
+	v := m.addgone_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetGoneAt resets all changes to the "gone_at" field.
+func (m *SitePageMutation) ResetGoneAt() {
+	m.gone_at = nil
+	m.addgone_at = nil
+}
+
+// SetDoubtful sets the "doubtful" field.
+func (m *SitePageMutation) SetDoubtful(b bool) {
+	m.doubtful = &b
+}
+
+// Doubtful returns the value of the "doubtful" field in the mutation.
+func (m *SitePageMutation) Doubtful() (r bool, exists bool) {
+	v := m.doubtful
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDoubtful returns the old "doubtful" field's value of the SitePage entity.
+// If the SitePage object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SitePageMutation) OldDoubtful(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDoubtful is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDoubtful requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDoubtful: %w", err)
+	}
+	return oldValue.Doubtful, nil
+}
+
+// ResetDoubtful resets all changes to the "doubtful" field.
+func (m *SitePageMutation) ResetDoubtful() {
+	m.doubtful = nil
+}
+
+// SetPending sets the "pending" field.
+func (m *SitePageMutation) SetPending(i int64) {
+	m.pending = &i
+	m.addpending = nil
+}
+
+// Pending returns the value of the "pending" field in the mutation.
+func (m *SitePageMutation) Pending() (r int64, exists bool) {
+	v := m.pending
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPending returns the old "pending" field's value of the SitePage entity.
+// If the SitePage object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SitePageMutation) OldPending(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPending is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPending requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPending: %w", err)
+	}
+	return oldValue.Pending, nil
+}
+
+// AddPending adds i to the "pending" field.
+func (m *SitePageMutation) AddPending(i int64) {
+	if m.addpending != nil {
+		*m.addpending += i
+	} else {
+		m.addpending = &i
+	}
+}
+
+// AddedPending returns the value that was added to the "pending" field in this mutation.
+func (m *SitePageMutation) AddedPending() (r int64, exists bool) {
+	v := m.addpending
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetPending resets all changes to the "pending" field.
+func (m *SitePageMutation) ResetPending() {
+	m.pending = nil
+	m.addpending = nil
+}
+
+// SetTitle sets the "title" field.
+func (m *SitePageMutation) SetTitle(s string) {
+	m.title = &s
+}
+
+// Title returns the value of the "title" field in the mutation.
+func (m *SitePageMutation) Title() (r string, exists bool) {
+	v := m.title
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldTitle returns the old "title" field's value of the SitePage entity.
+// If the SitePage object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SitePageMutation) OldTitle(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldTitle is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldTitle requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldTitle: %w", err)
+	}
+	return oldValue.Title, nil
+}
+
+// ResetTitle resets all changes to the "title" field.
+func (m *SitePageMutation) ResetTitle() {
+	m.title = nil
+}
+
+// SetApproved sets the "approved" field.
+func (m *SitePageMutation) SetApproved(b bool) {
+	m.approved = &b
+}
+
+// Approved returns the value of the "approved" field in the mutation.
+func (m *SitePageMutation) Approved() (r bool, exists bool) {
+	v := m.approved
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldApproved returns the old "approved" field's value of the SitePage entity.
+// If the SitePage object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SitePageMutation) OldApproved(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldApproved is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldApproved requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldApproved: %w", err)
+	}
+	return oldValue.Approved, nil
+}
+
+// ResetApproved resets all changes to the "approved" field.
+func (m *SitePageMutation) ResetApproved() {
+	m.approved = nil
+}
+
+// Where appends a list predicates to the SitePageMutation builder.
+func (m *SitePageMutation) Where(ps ...predicate.SitePage) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the SitePageMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *SitePageMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.SitePage, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *SitePageMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *SitePageMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (SitePage).
+func (m *SitePageMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *SitePageMutation) Fields() []string {
+	fields := make([]string, 0, 20)
+	if m.page_key != nil {
+		fields = append(fields, sitepage.FieldPageKey)
+	}
+	if m.url != nil {
+		fields = append(fields, sitepage.FieldURL)
+	}
+	if m.named != nil {
+		fields = append(fields, sitepage.FieldNamed)
+	}
+	if m.sitemap != nil {
+		fields = append(fields, sitepage.FieldSitemap)
+	}
+	if m.lastmod != nil {
+		fields = append(fields, sitepage.FieldLastmod)
+	}
+	if m.feed != nil {
+		fields = append(fields, sitepage.FieldFeed)
+	}
+	if m.queue != nil {
+		fields = append(fields, sitepage.FieldQueue)
+	}
+	if m.asks != nil {
+		fields = append(fields, sitepage.FieldAsks)
+	}
+	if m.not_before != nil {
+		fields = append(fields, sitepage.FieldNotBefore)
+	}
+	if m.failures != nil {
+		fields = append(fields, sitepage.FieldFailures)
+	}
+	if m.read_at != nil {
+		fields = append(fields, sitepage.FieldReadAt)
+	}
+	if m.validators != nil {
+		fields = append(fields, sitepage.FieldValidators)
+	}
+	if m.reason != nil {
+		fields = append(fields, sitepage.FieldReason)
+	}
+	if m.post_id != nil {
+		fields = append(fields, sitepage.FieldPostID)
+	}
+	if m.leads_to != nil {
+		fields = append(fields, sitepage.FieldLeadsTo)
+	}
+	if m.gone_at != nil {
+		fields = append(fields, sitepage.FieldGoneAt)
+	}
+	if m.doubtful != nil {
+		fields = append(fields, sitepage.FieldDoubtful)
+	}
+	if m.pending != nil {
+		fields = append(fields, sitepage.FieldPending)
+	}
+	if m.title != nil {
+		fields = append(fields, sitepage.FieldTitle)
+	}
+	if m.approved != nil {
+		fields = append(fields, sitepage.FieldApproved)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *SitePageMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case sitepage.FieldPageKey:
+		return m.PageKey()
+	case sitepage.FieldURL:
+		return m.URL()
+	case sitepage.FieldNamed:
+		return m.Named()
+	case sitepage.FieldSitemap:
+		return m.Sitemap()
+	case sitepage.FieldLastmod:
+		return m.Lastmod()
+	case sitepage.FieldFeed:
+		return m.Feed()
+	case sitepage.FieldQueue:
+		return m.Queue()
+	case sitepage.FieldAsks:
+		return m.Asks()
+	case sitepage.FieldNotBefore:
+		return m.NotBefore()
+	case sitepage.FieldFailures:
+		return m.Failures()
+	case sitepage.FieldReadAt:
+		return m.ReadAt()
+	case sitepage.FieldValidators:
+		return m.Validators()
+	case sitepage.FieldReason:
+		return m.Reason()
+	case sitepage.FieldPostID:
+		return m.PostID()
+	case sitepage.FieldLeadsTo:
+		return m.LeadsTo()
+	case sitepage.FieldGoneAt:
+		return m.GoneAt()
+	case sitepage.FieldDoubtful:
+		return m.Doubtful()
+	case sitepage.FieldPending:
+		return m.Pending()
+	case sitepage.FieldTitle:
+		return m.Title()
+	case sitepage.FieldApproved:
+		return m.Approved()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *SitePageMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case sitepage.FieldPageKey:
+		return m.OldPageKey(ctx)
+	case sitepage.FieldURL:
+		return m.OldURL(ctx)
+	case sitepage.FieldNamed:
+		return m.OldNamed(ctx)
+	case sitepage.FieldSitemap:
+		return m.OldSitemap(ctx)
+	case sitepage.FieldLastmod:
+		return m.OldLastmod(ctx)
+	case sitepage.FieldFeed:
+		return m.OldFeed(ctx)
+	case sitepage.FieldQueue:
+		return m.OldQueue(ctx)
+	case sitepage.FieldAsks:
+		return m.OldAsks(ctx)
+	case sitepage.FieldNotBefore:
+		return m.OldNotBefore(ctx)
+	case sitepage.FieldFailures:
+		return m.OldFailures(ctx)
+	case sitepage.FieldReadAt:
+		return m.OldReadAt(ctx)
+	case sitepage.FieldValidators:
+		return m.OldValidators(ctx)
+	case sitepage.FieldReason:
+		return m.OldReason(ctx)
+	case sitepage.FieldPostID:
+		return m.OldPostID(ctx)
+	case sitepage.FieldLeadsTo:
+		return m.OldLeadsTo(ctx)
+	case sitepage.FieldGoneAt:
+		return m.OldGoneAt(ctx)
+	case sitepage.FieldDoubtful:
+		return m.OldDoubtful(ctx)
+	case sitepage.FieldPending:
+		return m.OldPending(ctx)
+	case sitepage.FieldTitle:
+		return m.OldTitle(ctx)
+	case sitepage.FieldApproved:
+		return m.OldApproved(ctx)
+	}
+	return nil, fmt.Errorf("unknown SitePage field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *SitePageMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case sitepage.FieldPageKey:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPageKey(v)
+		return nil
+	case sitepage.FieldURL:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetURL(v)
+		return nil
+	case sitepage.FieldNamed:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetNamed(v)
+		return nil
+	case sitepage.FieldSitemap:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSitemap(v)
+		return nil
+	case sitepage.FieldLastmod:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetLastmod(v)
+		return nil
+	case sitepage.FieldFeed:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetFeed(v)
+		return nil
+	case sitepage.FieldQueue:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetQueue(v)
+		return nil
+	case sitepage.FieldAsks:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAsks(v)
+		return nil
+	case sitepage.FieldNotBefore:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetNotBefore(v)
+		return nil
+	case sitepage.FieldFailures:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetFailures(v)
+		return nil
+	case sitepage.FieldReadAt:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetReadAt(v)
+		return nil
+	case sitepage.FieldValidators:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetValidators(v)
+		return nil
+	case sitepage.FieldReason:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetReason(v)
+		return nil
+	case sitepage.FieldPostID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPostID(v)
+		return nil
+	case sitepage.FieldLeadsTo:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetLeadsTo(v)
+		return nil
+	case sitepage.FieldGoneAt:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetGoneAt(v)
+		return nil
+	case sitepage.FieldDoubtful:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDoubtful(v)
+		return nil
+	case sitepage.FieldPending:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPending(v)
+		return nil
+	case sitepage.FieldTitle:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetTitle(v)
+		return nil
+	case sitepage.FieldApproved:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetApproved(v)
+		return nil
+	}
+	return fmt.Errorf("unknown SitePage field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *SitePageMutation) AddedFields() []string {
+	var fields []string
+	if m.addsitemap != nil {
+		fields = append(fields, sitepage.FieldSitemap)
+	}
+	if m.addqueue != nil {
+		fields = append(fields, sitepage.FieldQueue)
+	}
+	if m.addasks != nil {
+		fields = append(fields, sitepage.FieldAsks)
+	}
+	if m.addnot_before != nil {
+		fields = append(fields, sitepage.FieldNotBefore)
+	}
+	if m.addfailures != nil {
+		fields = append(fields, sitepage.FieldFailures)
+	}
+	if m.addread_at != nil {
+		fields = append(fields, sitepage.FieldReadAt)
+	}
+	if m.addpost_id != nil {
+		fields = append(fields, sitepage.FieldPostID)
+	}
+	if m.addleads_to != nil {
+		fields = append(fields, sitepage.FieldLeadsTo)
+	}
+	if m.addgone_at != nil {
+		fields = append(fields, sitepage.FieldGoneAt)
+	}
+	if m.addpending != nil {
+		fields = append(fields, sitepage.FieldPending)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *SitePageMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case sitepage.FieldSitemap:
+		return m.AddedSitemap()
+	case sitepage.FieldQueue:
+		return m.AddedQueue()
+	case sitepage.FieldAsks:
+		return m.AddedAsks()
+	case sitepage.FieldNotBefore:
+		return m.AddedNotBefore()
+	case sitepage.FieldFailures:
+		return m.AddedFailures()
+	case sitepage.FieldReadAt:
+		return m.AddedReadAt()
+	case sitepage.FieldPostID:
+		return m.AddedPostID()
+	case sitepage.FieldLeadsTo:
+		return m.AddedLeadsTo()
+	case sitepage.FieldGoneAt:
+		return m.AddedGoneAt()
+	case sitepage.FieldPending:
+		return m.AddedPending()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *SitePageMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case sitepage.FieldSitemap:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddSitemap(v)
+		return nil
+	case sitepage.FieldQueue:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddQueue(v)
+		return nil
+	case sitepage.FieldAsks:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddAsks(v)
+		return nil
+	case sitepage.FieldNotBefore:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddNotBefore(v)
+		return nil
+	case sitepage.FieldFailures:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddFailures(v)
+		return nil
+	case sitepage.FieldReadAt:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddReadAt(v)
+		return nil
+	case sitepage.FieldPostID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddPostID(v)
+		return nil
+	case sitepage.FieldLeadsTo:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddLeadsTo(v)
+		return nil
+	case sitepage.FieldGoneAt:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddGoneAt(v)
+		return nil
+	case sitepage.FieldPending:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddPending(v)
+		return nil
+	}
+	return fmt.Errorf("unknown SitePage numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *SitePageMutation) ClearedFields() []string {
+	var fields []string
+	if m.FieldCleared(sitepage.FieldFeed) {
+		fields = append(fields, sitepage.FieldFeed)
+	}
+	if m.FieldCleared(sitepage.FieldValidators) {
+		fields = append(fields, sitepage.FieldValidators)
+	}
+	return fields
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *SitePageMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *SitePageMutation) ClearField(name string) error {
+	switch name {
+	case sitepage.FieldFeed:
+		m.ClearFeed()
+		return nil
+	case sitepage.FieldValidators:
+		m.ClearValidators()
+		return nil
+	}
+	return fmt.Errorf("unknown SitePage nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *SitePageMutation) ResetField(name string) error {
+	switch name {
+	case sitepage.FieldPageKey:
+		m.ResetPageKey()
+		return nil
+	case sitepage.FieldURL:
+		m.ResetURL()
+		return nil
+	case sitepage.FieldNamed:
+		m.ResetNamed()
+		return nil
+	case sitepage.FieldSitemap:
+		m.ResetSitemap()
+		return nil
+	case sitepage.FieldLastmod:
+		m.ResetLastmod()
+		return nil
+	case sitepage.FieldFeed:
+		m.ResetFeed()
+		return nil
+	case sitepage.FieldQueue:
+		m.ResetQueue()
+		return nil
+	case sitepage.FieldAsks:
+		m.ResetAsks()
+		return nil
+	case sitepage.FieldNotBefore:
+		m.ResetNotBefore()
+		return nil
+	case sitepage.FieldFailures:
+		m.ResetFailures()
+		return nil
+	case sitepage.FieldReadAt:
+		m.ResetReadAt()
+		return nil
+	case sitepage.FieldValidators:
+		m.ResetValidators()
+		return nil
+	case sitepage.FieldReason:
+		m.ResetReason()
+		return nil
+	case sitepage.FieldPostID:
+		m.ResetPostID()
+		return nil
+	case sitepage.FieldLeadsTo:
+		m.ResetLeadsTo()
+		return nil
+	case sitepage.FieldGoneAt:
+		m.ResetGoneAt()
+		return nil
+	case sitepage.FieldDoubtful:
+		m.ResetDoubtful()
+		return nil
+	case sitepage.FieldPending:
+		m.ResetPending()
+		return nil
+	case sitepage.FieldTitle:
+		m.ResetTitle()
+		return nil
+	case sitepage.FieldApproved:
+		m.ResetApproved()
+		return nil
+	}
+	return fmt.Errorf("unknown SitePage field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *SitePageMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *SitePageMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *SitePageMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *SitePageMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *SitePageMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *SitePageMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *SitePageMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown SitePage unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *SitePageMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown SitePage edge %s", name)
 }
 
 // TagMutation represents an operation that mutates the Tag nodes in the graph.

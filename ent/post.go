@@ -46,6 +46,8 @@ type Post struct {
 	Excerpt *string `json:"excerpt,omitempty"`
 	// ImageURL holds the value of the "image_url" field.
 	ImageURL *string `json:"image_url,omitempty"`
+	// A bit for each field that discovery wrote last, and so may change.
+	Discovered int64 `json:"discovered,omitempty"`
 	// Edges holds the relations/edges for other nodes in the graph.
 	// The values are being populated by the PostQuery when eager-loading is set.
 	Edges        PostEdges `json:"edges"`
@@ -121,7 +123,7 @@ func (*Post) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case post.FieldID, post.FieldAuthorID, post.FieldRevision:
+		case post.FieldID, post.FieldAuthorID, post.FieldRevision, post.FieldDiscovered:
 			values[i] = new(sql.NullInt64)
 		case post.FieldExternalID, post.FieldSlug, post.FieldSlugKey, post.FieldTitle, post.FieldBody, post.FieldStatus, post.FieldURL, post.FieldExcerpt, post.FieldImageURL:
 			values[i] = new(sql.NullString)
@@ -238,6 +240,12 @@ func (_m *Post) assignValues(columns []string, values []any) error {
 				_m.ImageURL = new(string)
 				*_m.ImageURL = value.String
 			}
+		case post.FieldDiscovered:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field discovered", values[i])
+			} else if value.Valid {
+				_m.Discovered = value.Int64
+			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])
 		}
@@ -352,6 +360,9 @@ func (_m *Post) String() string {
 		builder.WriteString("image_url=")
 		builder.WriteString(*v)
 	}
+	builder.WriteString(", ")
+	builder.WriteString("discovered=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Discovered))
 	builder.WriteByte(')')
 	return builder.String()
 }

@@ -167,6 +167,20 @@ func (_c *PostCreate) SetNillableImageURL(v *string) *PostCreate {
 	return _c
 }
 
+// SetDiscovered sets the "discovered" field.
+func (_c *PostCreate) SetDiscovered(v int64) *PostCreate {
+	_c.mutation.SetDiscovered(v)
+	return _c
+}
+
+// SetNillableDiscovered sets the "discovered" field if the given value is not nil.
+func (_c *PostCreate) SetNillableDiscovered(v *int64) *PostCreate {
+	if v != nil {
+		_c.SetDiscovered(*v)
+	}
+	return _c
+}
+
 // SetID sets the "id" field.
 func (_c *PostCreate) SetID(v int64) *PostCreate {
 	_c.mutation.SetID(v)
@@ -277,6 +291,10 @@ func (_c *PostCreate) defaults() {
 		v := post.DefaultRevision
 		_c.mutation.SetRevision(v)
 	}
+	if _, ok := _c.mutation.Discovered(); !ok {
+		v := post.DefaultDiscovered
+		_c.mutation.SetDiscovered(v)
+	}
 }
 
 // check runs all checks and user-defined validators on the builder.
@@ -309,6 +327,9 @@ func (_c *PostCreate) check() error {
 	}
 	if _, ok := _c.mutation.Revision(); !ok {
 		return &ValidationError{Name: "revision", err: errors.New(`ent: missing required field "Post.revision"`)}
+	}
+	if _, ok := _c.mutation.Discovered(); !ok {
+		return &ValidationError{Name: "discovered", err: errors.New(`ent: missing required field "Post.discovered"`)}
 	}
 	return nil
 }
@@ -394,6 +415,10 @@ func (_c *PostCreate) createSpec() (*Post, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.ImageURL(); ok {
 		_spec.SetField(post.FieldImageURL, field.TypeString, value)
 		_node.ImageURL = &value
+	}
+	if value, ok := _c.mutation.Discovered(); ok {
+		_spec.SetField(post.FieldDiscovered, field.TypeInt64, value)
+		_node.Discovered = value
 	}
 	if nodes := _c.mutation.AuthorIDs(); len(nodes) > 0 {
 		edge := &sqlgraph.EdgeSpec{
@@ -738,6 +763,24 @@ func (u *PostUpsert) ClearImageURL() *PostUpsert {
 	return u
 }
 
+// SetDiscovered sets the "discovered" field.
+func (u *PostUpsert) SetDiscovered(v int64) *PostUpsert {
+	u.Set(post.FieldDiscovered, v)
+	return u
+}
+
+// UpdateDiscovered sets the "discovered" field to the value that was provided on create.
+func (u *PostUpsert) UpdateDiscovered() *PostUpsert {
+	u.SetExcluded(post.FieldDiscovered)
+	return u
+}
+
+// AddDiscovered adds v to the "discovered" field.
+func (u *PostUpsert) AddDiscovered(v int64) *PostUpsert {
+	u.Add(post.FieldDiscovered, v)
+	return u
+}
+
 // UpdateNewValues updates the mutable fields using the new values that were set on create except the ID field.
 // Using this option is equivalent to using:
 //
@@ -1028,6 +1071,27 @@ func (u *PostUpsertOne) UpdateImageURL() *PostUpsertOne {
 func (u *PostUpsertOne) ClearImageURL() *PostUpsertOne {
 	return u.Update(func(s *PostUpsert) {
 		s.ClearImageURL()
+	})
+}
+
+// SetDiscovered sets the "discovered" field.
+func (u *PostUpsertOne) SetDiscovered(v int64) *PostUpsertOne {
+	return u.Update(func(s *PostUpsert) {
+		s.SetDiscovered(v)
+	})
+}
+
+// AddDiscovered adds v to the "discovered" field.
+func (u *PostUpsertOne) AddDiscovered(v int64) *PostUpsertOne {
+	return u.Update(func(s *PostUpsert) {
+		s.AddDiscovered(v)
+	})
+}
+
+// UpdateDiscovered sets the "discovered" field to the value that was provided on create.
+func (u *PostUpsertOne) UpdateDiscovered() *PostUpsertOne {
+	return u.Update(func(s *PostUpsert) {
+		s.UpdateDiscovered()
 	})
 }
 
@@ -1487,6 +1551,27 @@ func (u *PostUpsertBulk) UpdateImageURL() *PostUpsertBulk {
 func (u *PostUpsertBulk) ClearImageURL() *PostUpsertBulk {
 	return u.Update(func(s *PostUpsert) {
 		s.ClearImageURL()
+	})
+}
+
+// SetDiscovered sets the "discovered" field.
+func (u *PostUpsertBulk) SetDiscovered(v int64) *PostUpsertBulk {
+	return u.Update(func(s *PostUpsert) {
+		s.SetDiscovered(v)
+	})
+}
+
+// AddDiscovered adds v to the "discovered" field.
+func (u *PostUpsertBulk) AddDiscovered(v int64) *PostUpsertBulk {
+	return u.Update(func(s *PostUpsert) {
+		s.AddDiscovered(v)
+	})
+}
+
+// UpdateDiscovered sets the "discovered" field to the value that was provided on create.
+func (u *PostUpsertBulk) UpdateDiscovered() *PostUpsertBulk {
+	return u.Update(func(s *PostUpsert) {
+		s.UpdateDiscovered()
 	})
 }
 

@@ -273,6 +273,27 @@ func (_u *PostUpdate) ClearImageURL() *PostUpdate {
 	return _u
 }
 
+// SetDiscovered sets the "discovered" field.
+func (_u *PostUpdate) SetDiscovered(v int64) *PostUpdate {
+	_u.mutation.ResetDiscovered()
+	_u.mutation.SetDiscovered(v)
+	return _u
+}
+
+// SetNillableDiscovered sets the "discovered" field if the given value is not nil.
+func (_u *PostUpdate) SetNillableDiscovered(v *int64) *PostUpdate {
+	if v != nil {
+		_u.SetDiscovered(*v)
+	}
+	return _u
+}
+
+// AddDiscovered adds value to the "discovered" field.
+func (_u *PostUpdate) AddDiscovered(v int64) *PostUpdate {
+	_u.mutation.AddDiscovered(v)
+	return _u
+}
+
 // SetAuthor sets the "author" edge to the User entity.
 func (_u *PostUpdate) SetAuthor(v *User) *PostUpdate {
 	return _u.SetAuthorID(v.ID)
@@ -544,6 +565,12 @@ func (_u *PostUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if _u.mutation.ImageURLCleared() {
 		_spec.ClearField(post.FieldImageURL, field.TypeString)
+	}
+	if value, ok := _u.mutation.Discovered(); ok {
+		_spec.SetField(post.FieldDiscovered, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedDiscovered(); ok {
+		_spec.AddField(post.FieldDiscovered, field.TypeInt64, value)
 	}
 	if _u.mutation.AuthorCleared() {
 		edge := &sqlgraph.EdgeSpec{
@@ -1015,6 +1042,27 @@ func (_u *PostUpdateOne) ClearImageURL() *PostUpdateOne {
 	return _u
 }
 
+// SetDiscovered sets the "discovered" field.
+func (_u *PostUpdateOne) SetDiscovered(v int64) *PostUpdateOne {
+	_u.mutation.ResetDiscovered()
+	_u.mutation.SetDiscovered(v)
+	return _u
+}
+
+// SetNillableDiscovered sets the "discovered" field if the given value is not nil.
+func (_u *PostUpdateOne) SetNillableDiscovered(v *int64) *PostUpdateOne {
+	if v != nil {
+		_u.SetDiscovered(*v)
+	}
+	return _u
+}
+
+// AddDiscovered adds value to the "discovered" field.
+func (_u *PostUpdateOne) AddDiscovered(v int64) *PostUpdateOne {
+	_u.mutation.AddDiscovered(v)
+	return _u
+}
+
 // SetAuthor sets the "author" edge to the User entity.
 func (_u *PostUpdateOne) SetAuthor(v *User) *PostUpdateOne {
 	return _u.SetAuthorID(v.ID)
@@ -1316,6 +1364,12 @@ func (_u *PostUpdateOne) sqlSave(ctx context.Context) (_node *Post, err error) {
 	}
 	if _u.mutation.ImageURLCleared() {
 		_spec.ClearField(post.FieldImageURL, field.TypeString)
+	}
+	if value, ok := _u.mutation.Discovered(); ok {
+		_spec.SetField(post.FieldDiscovered, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedDiscovered(); ok {
+		_spec.AddField(post.FieldDiscovered, field.TypeInt64, value)
 	}
 	if _u.mutation.AuthorCleared() {
 		edge := &sqlgraph.EdgeSpec{

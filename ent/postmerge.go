@@ -21,6 +21,8 @@ type PostMerge struct {
 	ID int64 `json:"id,omitempty"`
 	// PostID holds the value of the "post_id" field.
 	PostID int64 `json:"post_id,omitempty"`
+	// The merged post's, so that an alias that is given again is still known as its.
+	SlugKey string `json:"slug_key,omitempty"`
 	// The merged post's, by which its exports are known.
 	CreatedAt time.Time `json:"created_at,omitempty"`
 	// Edges holds the relations/edges for other nodes in the graph.
@@ -56,6 +58,8 @@ func (*PostMerge) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case postmerge.FieldID, postmerge.FieldPostID:
 			values[i] = new(sql.NullInt64)
+		case postmerge.FieldSlugKey:
+			values[i] = new(sql.NullString)
 		case postmerge.FieldCreatedAt:
 			values[i] = new(sql.NullTime)
 		default:
@@ -84,6 +88,12 @@ func (_m *PostMerge) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field post_id", values[i])
 			} else if value.Valid {
 				_m.PostID = value.Int64
+			}
+		case postmerge.FieldSlugKey:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field slug_key", values[i])
+			} else if value.Valid {
+				_m.SlugKey = value.String
 			}
 		case postmerge.FieldCreatedAt:
 			if value, ok := values[i].(*sql.NullTime); !ok {
@@ -134,6 +144,9 @@ func (_m *PostMerge) String() string {
 	builder.WriteString(fmt.Sprintf("id=%v, ", _m.ID))
 	builder.WriteString("post_id=")
 	builder.WriteString(fmt.Sprintf("%v", _m.PostID))
+	builder.WriteString(", ")
+	builder.WriteString("slug_key=")
+	builder.WriteString(_m.SlugKey)
 	builder.WriteString(", ")
 	builder.WriteString("created_at=")
 	builder.WriteString(_m.CreatedAt.Format(time.ANSIC))

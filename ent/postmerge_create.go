@@ -29,6 +29,12 @@ func (_c *PostMergeCreate) SetPostID(v int64) *PostMergeCreate {
 	return _c
 }
 
+// SetSlugKey sets the "slug_key" field.
+func (_c *PostMergeCreate) SetSlugKey(v string) *PostMergeCreate {
+	_c.mutation.SetSlugKey(v)
+	return _c
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (_c *PostMergeCreate) SetCreatedAt(v time.Time) *PostMergeCreate {
 	_c.mutation.SetCreatedAt(v)
@@ -83,6 +89,9 @@ func (_c *PostMergeCreate) check() error {
 	if _, ok := _c.mutation.PostID(); !ok {
 		return &ValidationError{Name: "post_id", err: errors.New(`ent: missing required field "PostMerge.post_id"`)}
 	}
+	if _, ok := _c.mutation.SlugKey(); !ok {
+		return &ValidationError{Name: "slug_key", err: errors.New(`ent: missing required field "PostMerge.slug_key"`)}
+	}
 	if _, ok := _c.mutation.CreatedAt(); !ok {
 		return &ValidationError{Name: "created_at", err: errors.New(`ent: missing required field "PostMerge.created_at"`)}
 	}
@@ -121,6 +130,10 @@ func (_c *PostMergeCreate) createSpec() (*PostMerge, *sqlgraph.CreateSpec) {
 	if id, ok := _c.mutation.ID(); ok {
 		_node.ID = id
 		_spec.ID.Value = id
+	}
+	if value, ok := _c.mutation.SlugKey(); ok {
+		_spec.SetField(postmerge.FieldSlugKey, field.TypeString, value)
+		_node.SlugKey = value
 	}
 	if value, ok := _c.mutation.CreatedAt(); ok {
 		_spec.SetField(postmerge.FieldCreatedAt, field.TypeTime, value)
@@ -207,6 +220,18 @@ func (u *PostMergeUpsert) UpdatePostID() *PostMergeUpsert {
 	return u
 }
 
+// SetSlugKey sets the "slug_key" field.
+func (u *PostMergeUpsert) SetSlugKey(v string) *PostMergeUpsert {
+	u.Set(postmerge.FieldSlugKey, v)
+	return u
+}
+
+// UpdateSlugKey sets the "slug_key" field to the value that was provided on create.
+func (u *PostMergeUpsert) UpdateSlugKey() *PostMergeUpsert {
+	u.SetExcluded(postmerge.FieldSlugKey)
+	return u
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (u *PostMergeUpsert) SetCreatedAt(v time.Time) *PostMergeUpsert {
 	u.Set(postmerge.FieldCreatedAt, v)
@@ -278,6 +303,20 @@ func (u *PostMergeUpsertOne) SetPostID(v int64) *PostMergeUpsertOne {
 func (u *PostMergeUpsertOne) UpdatePostID() *PostMergeUpsertOne {
 	return u.Update(func(s *PostMergeUpsert) {
 		s.UpdatePostID()
+	})
+}
+
+// SetSlugKey sets the "slug_key" field.
+func (u *PostMergeUpsertOne) SetSlugKey(v string) *PostMergeUpsertOne {
+	return u.Update(func(s *PostMergeUpsert) {
+		s.SetSlugKey(v)
+	})
+}
+
+// UpdateSlugKey sets the "slug_key" field to the value that was provided on create.
+func (u *PostMergeUpsertOne) UpdateSlugKey() *PostMergeUpsertOne {
+	return u.Update(func(s *PostMergeUpsert) {
+		s.UpdateSlugKey()
 	})
 }
 
@@ -519,6 +558,20 @@ func (u *PostMergeUpsertBulk) SetPostID(v int64) *PostMergeUpsertBulk {
 func (u *PostMergeUpsertBulk) UpdatePostID() *PostMergeUpsertBulk {
 	return u.Update(func(s *PostMergeUpsert) {
 		s.UpdatePostID()
+	})
+}
+
+// SetSlugKey sets the "slug_key" field.
+func (u *PostMergeUpsertBulk) SetSlugKey(v string) *PostMergeUpsertBulk {
+	return u.Update(func(s *PostMergeUpsert) {
+		s.SetSlugKey(v)
+	})
+}
+
+// UpdateSlugKey sets the "slug_key" field to the value that was provided on create.
+func (u *PostMergeUpsertBulk) UpdateSlugKey() *PostMergeUpsertBulk {
+	return u.Update(func(s *PostMergeUpsert) {
+		s.UpdateSlugKey()
 	})
 }
 

@@ -44,6 +44,20 @@ func (_u *PostMergeUpdate) SetNillablePostID(v *int64) *PostMergeUpdate {
 	return _u
 }
 
+// SetSlugKey sets the "slug_key" field.
+func (_u *PostMergeUpdate) SetSlugKey(v string) *PostMergeUpdate {
+	_u.mutation.SetSlugKey(v)
+	return _u
+}
+
+// SetNillableSlugKey sets the "slug_key" field if the given value is not nil.
+func (_u *PostMergeUpdate) SetNillableSlugKey(v *string) *PostMergeUpdate {
+	if v != nil {
+		_u.SetSlugKey(*v)
+	}
+	return _u
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (_u *PostMergeUpdate) SetCreatedAt(v time.Time) *PostMergeUpdate {
 	_u.mutation.SetCreatedAt(v)
@@ -127,6 +141,9 @@ func (_u *PostMergeUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 			}
 		}
 	}
+	if value, ok := _u.mutation.SlugKey(); ok {
+		_spec.SetField(postmerge.FieldSlugKey, field.TypeString, value)
+	}
 	if value, ok := _u.mutation.CreatedAt(); ok {
 		_spec.SetField(postmerge.FieldCreatedAt, field.TypeTime, value)
 	}
@@ -191,6 +208,20 @@ func (_u *PostMergeUpdateOne) SetPostID(v int64) *PostMergeUpdateOne {
 func (_u *PostMergeUpdateOne) SetNillablePostID(v *int64) *PostMergeUpdateOne {
 	if v != nil {
 		_u.SetPostID(*v)
+	}
+	return _u
+}
+
+// SetSlugKey sets the "slug_key" field.
+func (_u *PostMergeUpdateOne) SetSlugKey(v string) *PostMergeUpdateOne {
+	_u.mutation.SetSlugKey(v)
+	return _u
+}
+
+// SetNillableSlugKey sets the "slug_key" field if the given value is not nil.
+func (_u *PostMergeUpdateOne) SetNillableSlugKey(v *string) *PostMergeUpdateOne {
+	if v != nil {
+		_u.SetSlugKey(*v)
 	}
 	return _u
 }
@@ -307,6 +338,9 @@ func (_u *PostMergeUpdateOne) sqlSave(ctx context.Context) (_node *PostMerge, er
 				ps[i](selector)
 			}
 		}
+	}
+	if value, ok := _u.mutation.SlugKey(); ok {
+		_spec.SetField(postmerge.FieldSlugKey, field.TypeString, value)
 	}
 	if value, ok := _u.mutation.CreatedAt(); ok {
 		_spec.SetField(postmerge.FieldCreatedAt, field.TypeTime, value)

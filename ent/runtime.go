@@ -4,6 +4,7 @@ package ent
 
 import (
 	"github.com/viewrank/viewrank/ent/deletedpost"
+	"github.com/viewrank/viewrank/ent/discovery"
 	"github.com/viewrank/viewrank/ent/ledger"
 	"github.com/viewrank/viewrank/ent/post"
 	"github.com/viewrank/viewrank/ent/postalias"
@@ -11,6 +12,7 @@ import (
 	"github.com/viewrank/viewrank/ent/schema"
 	"github.com/viewrank/viewrank/ent/site"
 	"github.com/viewrank/viewrank/ent/siteday"
+	"github.com/viewrank/viewrank/ent/sitepage"
 	"github.com/viewrank/viewrank/ent/viewcount"
 	"github.com/viewrank/viewrank/ent/viewwriter"
 )
@@ -25,6 +27,48 @@ func init() {
 	deletedpostDescPurged := deletedpostFields[3].Descriptor()
 	// deletedpost.DefaultPurged holds the default value on creation for the purged field.
 	deletedpost.DefaultPurged = deletedpostDescPurged.Default.(bool)
+	discoveryFields := schema.Discovery{}.Fields()
+	_ = discoveryFields
+	// discoveryDescHolder is the schema descriptor for holder field.
+	discoveryDescHolder := discoveryFields[1].Descriptor()
+	// discovery.DefaultHolder holds the default value on creation for the holder field.
+	discovery.DefaultHolder = discoveryDescHolder.Default.(int64)
+	// discoveryDescBeat is the schema descriptor for beat field.
+	discoveryDescBeat := discoveryFields[2].Descriptor()
+	// discovery.DefaultBeat holds the default value on creation for the beat field.
+	discovery.DefaultBeat = discoveryDescBeat.Default.(int64)
+	// discoveryDescSurveysAsked is the schema descriptor for surveys_asked field.
+	discoveryDescSurveysAsked := discoveryFields[3].Descriptor()
+	// discovery.DefaultSurveysAsked holds the default value on creation for the surveys_asked field.
+	discovery.DefaultSurveysAsked = discoveryDescSurveysAsked.Default.(int64)
+	// discoveryDescSurveysForced is the schema descriptor for surveys_forced field.
+	discoveryDescSurveysForced := discoveryFields[4].Descriptor()
+	// discovery.DefaultSurveysForced holds the default value on creation for the surveys_forced field.
+	discovery.DefaultSurveysForced = discoveryDescSurveysForced.Default.(int64)
+	// discoveryDescSurveysBegun is the schema descriptor for surveys_begun field.
+	discoveryDescSurveysBegun := discoveryFields[5].Descriptor()
+	// discovery.DefaultSurveysBegun holds the default value on creation for the surveys_begun field.
+	discovery.DefaultSurveysBegun = discoveryDescSurveysBegun.Default.(int64)
+	// discoveryDescSurveysDone is the schema descriptor for surveys_done field.
+	discoveryDescSurveysDone := discoveryFields[6].Descriptor()
+	// discovery.DefaultSurveysDone holds the default value on creation for the surveys_done field.
+	discovery.DefaultSurveysDone = discoveryDescSurveysDone.Default.(int64)
+	// discoveryDescAnswersAll is the schema descriptor for answers_all field.
+	discoveryDescAnswersAll := discoveryFields[7].Descriptor()
+	// discovery.DefaultAnswersAll holds the default value on creation for the answers_all field.
+	discovery.DefaultAnswersAll = discoveryDescAnswersAll.Default.(bool)
+	// discoveryDescMarked is the schema descriptor for marked field.
+	discoveryDescMarked := discoveryFields[8].Descriptor()
+	// discovery.DefaultMarked holds the default value on creation for the marked field.
+	discovery.DefaultMarked = discoveryDescMarked.Default.(bool)
+	// discoveryDescRules is the schema descriptor for rules field.
+	discoveryDescRules := discoveryFields[10].Descriptor()
+	// discovery.DefaultRules holds the default value on creation for the rules field.
+	discovery.DefaultRules = discoveryDescRules.Default.(int64)
+	// discoveryDescPassedAt is the schema descriptor for passed_at field.
+	discoveryDescPassedAt := discoveryFields[11].Descriptor()
+	// discovery.DefaultPassedAt holds the default value on creation for the passed_at field.
+	discovery.DefaultPassedAt = discoveryDescPassedAt.Default.(int64)
 	ledgerFields := schema.Ledger{}.Fields()
 	_ = ledgerFields
 	// ledgerDescTotal is the schema descriptor for total field.
@@ -37,6 +81,10 @@ func init() {
 	postDescRevision := postFields[11].Descriptor()
 	// post.DefaultRevision holds the default value on creation for the revision field.
 	post.DefaultRevision = postDescRevision.Default.(int64)
+	// postDescDiscovered is the schema descriptor for discovered field.
+	postDescDiscovered := postFields[15].Descriptor()
+	// post.DefaultDiscovered holds the default value on creation for the discovered field.
+	post.DefaultDiscovered = postDescDiscovered.Default.(int64)
 	postaliasFields := schema.PostAlias{}.Fields()
 	_ = postaliasFields
 	// postaliasDescFormerID is the schema descriptor for former_id field.
@@ -93,6 +141,72 @@ func init() {
 	sitedayDescSketch := sitedayFields[7].Descriptor()
 	// siteday.SketchValidator is a validator for the "sketch" field. It is called by the builders before save.
 	siteday.SketchValidator = sitedayDescSketch.Validators[0].(func([]byte) error)
+	sitepageFields := schema.SitePage{}.Fields()
+	_ = sitepageFields
+	// sitepageDescNamed is the schema descriptor for named field.
+	sitepageDescNamed := sitepageFields[3].Descriptor()
+	// sitepage.DefaultNamed holds the default value on creation for the named field.
+	sitepage.DefaultNamed = sitepageDescNamed.Default.(bool)
+	// sitepageDescSitemap is the schema descriptor for sitemap field.
+	sitepageDescSitemap := sitepageFields[4].Descriptor()
+	// sitepage.DefaultSitemap holds the default value on creation for the sitemap field.
+	sitepage.DefaultSitemap = sitepageDescSitemap.Default.(int64)
+	// sitepageDescLastmod is the schema descriptor for lastmod field.
+	sitepageDescLastmod := sitepageFields[5].Descriptor()
+	// sitepage.DefaultLastmod holds the default value on creation for the lastmod field.
+	sitepage.DefaultLastmod = sitepageDescLastmod.Default.(string)
+	// sitepageDescQueue is the schema descriptor for queue field.
+	sitepageDescQueue := sitepageFields[7].Descriptor()
+	// sitepage.DefaultQueue holds the default value on creation for the queue field.
+	sitepage.DefaultQueue = sitepageDescQueue.Default.(int64)
+	// sitepageDescAsks is the schema descriptor for asks field.
+	sitepageDescAsks := sitepageFields[8].Descriptor()
+	// sitepage.DefaultAsks holds the default value on creation for the asks field.
+	sitepage.DefaultAsks = sitepageDescAsks.Default.(int64)
+	// sitepageDescNotBefore is the schema descriptor for not_before field.
+	sitepageDescNotBefore := sitepageFields[9].Descriptor()
+	// sitepage.DefaultNotBefore holds the default value on creation for the not_before field.
+	sitepage.DefaultNotBefore = sitepageDescNotBefore.Default.(int64)
+	// sitepageDescFailures is the schema descriptor for failures field.
+	sitepageDescFailures := sitepageFields[10].Descriptor()
+	// sitepage.DefaultFailures holds the default value on creation for the failures field.
+	sitepage.DefaultFailures = sitepageDescFailures.Default.(int64)
+	// sitepageDescReadAt is the schema descriptor for read_at field.
+	sitepageDescReadAt := sitepageFields[11].Descriptor()
+	// sitepage.DefaultReadAt holds the default value on creation for the read_at field.
+	sitepage.DefaultReadAt = sitepageDescReadAt.Default.(int64)
+	// sitepageDescReason is the schema descriptor for reason field.
+	sitepageDescReason := sitepageFields[13].Descriptor()
+	// sitepage.DefaultReason holds the default value on creation for the reason field.
+	sitepage.DefaultReason = sitepageDescReason.Default.(string)
+	// sitepageDescPostID is the schema descriptor for post_id field.
+	sitepageDescPostID := sitepageFields[14].Descriptor()
+	// sitepage.DefaultPostID holds the default value on creation for the post_id field.
+	sitepage.DefaultPostID = sitepageDescPostID.Default.(int64)
+	// sitepageDescLeadsTo is the schema descriptor for leads_to field.
+	sitepageDescLeadsTo := sitepageFields[15].Descriptor()
+	// sitepage.DefaultLeadsTo holds the default value on creation for the leads_to field.
+	sitepage.DefaultLeadsTo = sitepageDescLeadsTo.Default.(int64)
+	// sitepageDescGoneAt is the schema descriptor for gone_at field.
+	sitepageDescGoneAt := sitepageFields[16].Descriptor()
+	// sitepage.DefaultGoneAt holds the default value on creation for the gone_at field.
+	sitepage.DefaultGoneAt = sitepageDescGoneAt.Default.(int64)
+	// sitepageDescDoubtful is the schema descriptor for doubtful field.
+	sitepageDescDoubtful := sitepageFields[17].Descriptor()
+	// sitepage.DefaultDoubtful holds the default value on creation for the doubtful field.
+	sitepage.DefaultDoubtful = sitepageDescDoubtful.Default.(bool)
+	// sitepageDescPending is the schema descriptor for pending field.
+	sitepageDescPending := sitepageFields[18].Descriptor()
+	// sitepage.DefaultPending holds the default value on creation for the pending field.
+	sitepage.DefaultPending = sitepageDescPending.Default.(int64)
+	// sitepageDescTitle is the schema descriptor for title field.
+	sitepageDescTitle := sitepageFields[19].Descriptor()
+	// sitepage.DefaultTitle holds the default value on creation for the title field.
+	sitepage.DefaultTitle = sitepageDescTitle.Default.(string)
+	// sitepageDescApproved is the schema descriptor for approved field.
+	sitepageDescApproved := sitepageFields[20].Descriptor()
+	// sitepage.DefaultApproved holds the default value on creation for the approved field.
+	sitepage.DefaultApproved = sitepageDescApproved.Default.(bool)
 	viewcountFields := schema.ViewCount{}.Fields()
 	_ = viewcountFields
 	// viewcountDescUndated is the schema descriptor for undated field.

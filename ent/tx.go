@@ -20,8 +20,12 @@ type Tx struct {
 	Comment *CommentClient
 	// CorrectedDay is the client for interacting with the CorrectedDay builders.
 	CorrectedDay *CorrectedDayClient
+	// DeletedName is the client for interacting with the DeletedName builders.
+	DeletedName *DeletedNameClient
 	// DeletedPost is the client for interacting with the DeletedPost builders.
 	DeletedPost *DeletedPostClient
+	// Discovery is the client for interacting with the Discovery builders.
+	Discovery *DiscoveryClient
 	// ImportedDay is the client for interacting with the ImportedDay builders.
 	ImportedDay *ImportedDayClient
 	// ImportedTotal is the client for interacting with the ImportedTotal builders.
@@ -48,6 +52,8 @@ type Tx struct {
 	Site *SiteClient
 	// SiteDay is the client for interacting with the SiteDay builders.
 	SiteDay *SiteDayClient
+	// SitePage is the client for interacting with the SitePage builders.
+	SitePage *SitePageClient
 	// Tag is the client for interacting with the Tag builders.
 	Tag *TagClient
 	// User is the client for interacting with the User builders.
@@ -198,7 +204,9 @@ func (tx *Tx) init() {
 	tx.Catalog = NewCatalogClient(tx.config)
 	tx.Comment = NewCommentClient(tx.config)
 	tx.CorrectedDay = NewCorrectedDayClient(tx.config)
+	tx.DeletedName = NewDeletedNameClient(tx.config)
 	tx.DeletedPost = NewDeletedPostClient(tx.config)
+	tx.Discovery = NewDiscoveryClient(tx.config)
 	tx.ImportedDay = NewImportedDayClient(tx.config)
 	tx.ImportedTotal = NewImportedTotalClient(tx.config)
 	tx.Ledger = NewLedgerClient(tx.config)
@@ -212,6 +220,7 @@ func (tx *Tx) init() {
 	tx.SaleOrder = NewSaleOrderClient(tx.config)
 	tx.Site = NewSiteClient(tx.config)
 	tx.SiteDay = NewSiteDayClient(tx.config)
+	tx.SitePage = NewSitePageClient(tx.config)
 	tx.Tag = NewTagClient(tx.config)
 	tx.User = NewUserClient(tx.config)
 	tx.ViewCount = NewViewCountClient(tx.config)

@@ -73,6 +73,7 @@ var permissions = map[string][]attempt{
 	},
 	"postsBySlug":       {{`{ postsBySlug(slugs: ["public", "secret"]) { title } }`, draftsAdmin}},
 	"postsByExternalId": {{`{ postsByExternalId(externalIds: ["public", "secret"]) { title } }`, draftsAdmin}},
+	"refreshPages":      {{`mutation { refreshPages }`, outcomes{"UNAUTHENTICATED", "FORBIDDEN", "FORBIDDEN", "UNSUPPORTED"}}},
 	"setViews":          {{`mutation { setViews(postId: 1, date: "2027-01-15", views: 1) { id } }`, onlyAdmin}},
 	"mergePosts":        {{`mutation { mergePosts(from: 1, into: 2) { id } }`, onlyAdmin}},
 	"tags":              {{`{ tags { name } }`, draftsAdmin}},

@@ -46,6 +46,7 @@ func TestAddresses(t *testing.T) {
 		create(s, vars{"title": "T", "slug": slug})
 	}
 	create(s, vars{"title": "T", "slug": "tea", "externalId": "123"})
+	create(s, vars{"title": "T", "slug": "slides/3", "status": "DRAFT"})
 	for address, want := range map[string]string{
 		"/#/guide": "guide", "/#!/guide": "guide", "/index.html#/guide/": "guide", "/docs/#/faq?id=x": "docs/faq", "/docs/?v=1#/faq#top": "docs/faq",
 		"/slides/#/3": "slides", "/#/nothing": "", "/#/": "/", "/#top": "/", "/guide#/": "guide", "/guide#docs/faq": "guide",

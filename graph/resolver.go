@@ -16,6 +16,8 @@ import (
 	"context"
 	"maps"
 
+	"github.com/viewrank/viewrank/internal/discovery"
+
 	"github.com/99designs/gqlgen/graphql"
 
 	"github.com/viewrank/viewrank/graph/generated"
@@ -41,6 +43,7 @@ type Services struct {
 	Posts         *post.Service
 	Views         *view.Service
 	Tally         *tally.Tally
+	Discovery     *discovery.Service
 	Boards        *board.Service
 	Comments      *comment.Service
 	Sales         *sale.Service
@@ -63,12 +66,16 @@ func requireAdmin(ctx context.Context) error {
 	return access.From(ctx).Require("the admin token", auth.Admin)
 }
 
+func requireStats(ctx context.Context) error {
+	return access.From(ctx).Require("the admin token or the stats token", auth.Admin, auth.Stats)
+}
+
 func mayList(ctx context.Context, status post.Status) error {
 	switch status {
 	case post.Published:
 		return nil
 	case post.Unlisted:
-		return access.From(ctx).Require("the admin token or the stats token", auth.Admin, auth.Stats)
+		return requireStats(ctx)
 	default:
 		return requireAdmin(ctx)
 	}

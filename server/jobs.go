@@ -31,6 +31,7 @@ func (s *Server) startJobs(ctx context.Context) error {
 	for i, job := range jobs {
 		jobs[i].Run = on.Tracing.Job(job.Name, job.Run)
 	}
+	jobs = append(jobs, s.services.Discovery.Jobs()...) // several turns a second would drown the traces
 	if on.Settings.WatchBinlog {
 		watcher, err := binlog.Open(ctx, binlog.Config{
 			URL: on.Settings.DatabaseURL, DB: on.DB, Posts: on.Posts, Redis: on.Redis, Prefix: on.Prefix(), Clock: on.Clock, Log: on.Log,

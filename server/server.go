@@ -125,6 +125,11 @@ func (s *Server) Store() ranking.Store { return s.site.Store }
 // in the store, and every board and history that this Server answers is up to date.
 func (s *Server) Flush(ctx context.Context) error {
 	defer s.site.BoardCache.Forget()
+	if s.stopJobs == nil { // or else its jobs are at work, at the pace that the site is promised
+		if err := s.services.Discovery.RunNow(ctx); err != nil {
+			return fmt.Errorf("discovery: %w", err)
+		}
+	}
 	if err := s.site.Counter.Flush(ctx); err != nil {
 		return err
 	}
@@ -160,8 +165,13 @@ func (s *Server) stop() (err error) {
 	}
 	if s.stopJobs != nil {
 		s.stopJobs()
-		ctx, cancel := context.WithTimeout(context.Background(), flushGrace)
-		defer cancel()
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), flushGrace)
+	defer cancel()
+	if s.services.Discovery != nil {
+		s.services.Discovery.Close(ctx)
+	}
+	if s.stopJobs != nil {
 		err = s.site.Counter.Stop(ctx)
 		if err := s.services.Tally.Flush(ctx); err != nil {
 			s.site.Log.Warn("the latest readers and left-out views are not stored", "error", err)

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/viewrank/viewrank/internal/discovery"
+
 	"github.com/viewrank/viewrank/graph"
 	"github.com/viewrank/viewrank/internal/access"
 	"github.com/viewrank/viewrank/internal/access/auth"
@@ -58,8 +60,9 @@ func (s *Server) wire(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	lobby := discovery.NewLobby(on.Scope, on.Posts.Catalog(), on.Clock)
 	views := view.NewService(view.Config{
-		Posts: on.Posts, Counter: on.Counter, Tally: audience,
+		Posts: on.Posts, Counter: on.Counter, Tally: audience, Lobby: lobby,
 		AddressCap: settings.AddressCap, Ignored: s.ignored, Secret: on.Row.Secret, Metrics: on.Metrics,
 	})
 	s.services = graph.Services{
@@ -70,6 +73,12 @@ func (s *Server) wire(ctx context.Context) (err error) {
 		Boards:   board.NewService(on.Posts, on.Counter, on.BoardCache),
 		Comments: comment.NewService(on.DB, on.Clock),
 		Sales:    sale.NewService(sale.Config{DB: on.DB, Redis: on.Redis, Prefix: on.Prefix(), Clock: on.Clock, Log: on.Log, Metrics: on.Metrics}),
+	}
+	if s.services.Discovery, err = on.Discovery(ctx, lobby, views); err != nil {
+		return err
+	}
+	if s.services.Discovery.On() {
+		s.gate.Foreign = access.ForeignOrigins(on.Scope.HasOrigin, settings.CORSOrigins)
 	}
 	s.services.Subscriptions = subscription.NewHub(on.Posts, s.services.Boards, on.Clock, on.Log)
 	if on.Demo != nil {

@@ -45,6 +45,18 @@ func (f CorrectedDayFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.CorrectedDayMutation", m)
 }
 
+// The DeletedNameFunc type is an adapter to allow the use of ordinary
+// function as DeletedName mutator.
+type DeletedNameFunc func(context.Context, *ent.DeletedNameMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f DeletedNameFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.DeletedNameMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.DeletedNameMutation", m)
+}
+
 // The DeletedPostFunc type is an adapter to allow the use of ordinary
 // function as DeletedPost mutator.
 type DeletedPostFunc func(context.Context, *ent.DeletedPostMutation) (ent.Value, error)
@@ -55,6 +67,18 @@ func (f DeletedPostFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value,
 		return f(ctx, mv)
 	}
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.DeletedPostMutation", m)
+}
+
+// The DiscoveryFunc type is an adapter to allow the use of ordinary
+// function as Discovery mutator.
+type DiscoveryFunc func(context.Context, *ent.DiscoveryMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f DiscoveryFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.DiscoveryMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.DiscoveryMutation", m)
 }
 
 // The ImportedDayFunc type is an adapter to allow the use of ordinary
@@ -211,6 +235,18 @@ func (f SiteDayFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, err
 		return f(ctx, mv)
 	}
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.SiteDayMutation", m)
+}
+
+// The SitePageFunc type is an adapter to allow the use of ordinary
+// function as SitePage mutator.
+type SitePageFunc func(context.Context, *ent.SitePageMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f SitePageFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.SitePageMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.SitePageMutation", m)
 }
 
 // The TagFunc type is an adapter to allow the use of ordinary

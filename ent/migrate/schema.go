@@ -72,6 +72,17 @@ var (
 		Columns:    CorrectedDaysColumns,
 		PrimaryKey: []*schema.Column{CorrectedDaysColumns[0]},
 	}
+	// DeletedNamesColumns holds the columns for the "deleted_names" table.
+	DeletedNamesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "name_key", Type: field.TypeString, Unique: true, SchemaType: map[string]string{"mysql": "varchar(768)"}},
+	}
+	// DeletedNamesTable holds the schema information for the "deleted_names" table.
+	DeletedNamesTable = &schema.Table{
+		Name:       "deleted_names",
+		Columns:    DeletedNamesColumns,
+		PrimaryKey: []*schema.Column{DeletedNamesColumns[0]},
+	}
 	// DeletedPostsColumns holds the columns for the "deleted_posts" table.
 	DeletedPostsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt64},
@@ -91,6 +102,27 @@ var (
 				Columns: []*schema.Column{DeletedPostsColumns[1]},
 			},
 		},
+	}
+	// DiscoveryColumns holds the columns for the "discovery" table.
+	DiscoveryColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64},
+		{Name: "holder", Type: field.TypeInt64, Default: 0},
+		{Name: "beat", Type: field.TypeInt64, Default: 0},
+		{Name: "surveys_asked", Type: field.TypeInt64, Default: 0},
+		{Name: "surveys_forced", Type: field.TypeInt64, Default: 0},
+		{Name: "surveys_begun", Type: field.TypeInt64, Default: 0},
+		{Name: "surveys_done", Type: field.TypeInt64, Default: 0},
+		{Name: "answers_all", Type: field.TypeBool, Default: false},
+		{Name: "marked", Type: field.TypeBool, Default: false},
+		{Name: "problem", Type: field.TypeString, Nullable: true, Size: 2147483647},
+		{Name: "rules", Type: field.TypeInt64, Default: 0},
+		{Name: "passed_at", Type: field.TypeInt64, Default: 0},
+	}
+	// DiscoveryTable holds the schema information for the "discovery" table.
+	DiscoveryTable = &schema.Table{
+		Name:       "discovery",
+		Columns:    DiscoveryColumns,
+		PrimaryKey: []*schema.Column{DiscoveryColumns[0]},
 	}
 	// ImportedDaysColumns holds the columns for the "imported_days" table.
 	ImportedDaysColumns = []*schema.Column{
@@ -157,6 +189,7 @@ var (
 		{Name: "url", Type: field.TypeString, Nullable: true, Size: 2147483647},
 		{Name: "excerpt", Type: field.TypeString, Nullable: true, Size: 2147483647},
 		{Name: "image_url", Type: field.TypeString, Nullable: true, Size: 2147483647},
+		{Name: "discovered", Type: field.TypeInt64, Default: 0},
 		{Name: "author_id", Type: field.TypeInt64, Nullable: true},
 	}
 	// PostsTable holds the schema information for the "posts" table.
@@ -167,7 +200,7 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "posts_users_author",
-				Columns:    []*schema.Column{PostsColumns[14]},
+				Columns:    []*schema.Column{PostsColumns[15]},
 				RefColumns: []*schema.Column{UsersColumns[0]},
 				OnDelete:   schema.SetNull,
 			},
@@ -181,7 +214,7 @@ var (
 			{
 				Name:    "post_author_id_status_published_at",
 				Unique:  false,
-				Columns: []*schema.Column{PostsColumns[14], PostsColumns[6], PostsColumns[8]},
+				Columns: []*schema.Column{PostsColumns[15], PostsColumns[6], PostsColumns[8]},
 			},
 			{
 				Name:    "post_revision",
@@ -223,6 +256,7 @@ var (
 	// PostMergesColumns holds the columns for the "post_merges" table.
 	PostMergesColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt64},
+		{Name: "slug_key", Type: field.TypeString, Size: 2147483647},
 		{Name: "created_at", Type: field.TypeTime, SchemaType: map[string]string{"mysql": "datetime(6)"}},
 		{Name: "post_id", Type: field.TypeInt64},
 	}
@@ -234,7 +268,7 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "post_merges_posts_merges",
-				Columns:    []*schema.Column{PostMergesColumns[2]},
+				Columns:    []*schema.Column{PostMergesColumns[3]},
 				RefColumns: []*schema.Column{PostsColumns[0]},
 				OnDelete:   schema.Cascade,
 			},
@@ -243,7 +277,7 @@ var (
 			{
 				Name:    "postmerge_post_id",
 				Unique:  false,
-				Columns: []*schema.Column{PostMergesColumns[2]},
+				Columns: []*schema.Column{PostMergesColumns[3]},
 			},
 		},
 	}
@@ -400,6 +434,63 @@ var (
 		Columns:    SiteDaysColumns,
 		PrimaryKey: []*schema.Column{SiteDaysColumns[0]},
 	}
+	// SitePagesColumns holds the columns for the "site_pages" table.
+	SitePagesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "page_key", Type: field.TypeString, Unique: true, SchemaType: map[string]string{"mysql": "varchar(768)"}},
+		{Name: "url", Type: field.TypeString, Size: 2147483647},
+		{Name: "named", Type: field.TypeBool, Default: false},
+		{Name: "sitemap", Type: field.TypeInt64, Default: 0},
+		{Name: "lastmod", Type: field.TypeString, Default: ""},
+		{Name: "feed", Type: field.TypeString, Nullable: true, Size: 2147483647},
+		{Name: "queue", Type: field.TypeInt64, Default: 0},
+		{Name: "asks", Type: field.TypeInt64, Default: 0},
+		{Name: "not_before", Type: field.TypeInt64, Default: 0},
+		{Name: "failures", Type: field.TypeInt64, Default: 0},
+		{Name: "read_at", Type: field.TypeInt64, Default: 0},
+		{Name: "validators", Type: field.TypeString, Nullable: true, Size: 2147483647},
+		{Name: "reason", Type: field.TypeString, Default: ""},
+		{Name: "post_id", Type: field.TypeInt64, Default: 0},
+		{Name: "leads_to", Type: field.TypeInt64, Default: 0},
+		{Name: "gone_at", Type: field.TypeInt64, Default: 0},
+		{Name: "doubtful", Type: field.TypeBool, Default: false},
+		{Name: "pending", Type: field.TypeInt64, Default: 0},
+		{Name: "title", Type: field.TypeString, Default: ""},
+		{Name: "approved", Type: field.TypeBool, Default: false},
+	}
+	// SitePagesTable holds the schema information for the "site_pages" table.
+	SitePagesTable = &schema.Table{
+		Name:       "site_pages",
+		Columns:    SitePagesColumns,
+		PrimaryKey: []*schema.Column{SitePagesColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "sitepage_queue_not_before",
+				Unique:  false,
+				Columns: []*schema.Column{SitePagesColumns[7], SitePagesColumns[9]},
+			},
+			{
+				Name:    "sitepage_named",
+				Unique:  false,
+				Columns: []*schema.Column{SitePagesColumns[3]},
+			},
+			{
+				Name:    "sitepage_sitemap",
+				Unique:  false,
+				Columns: []*schema.Column{SitePagesColumns[4]},
+			},
+			{
+				Name:    "sitepage_leads_to",
+				Unique:  false,
+				Columns: []*schema.Column{SitePagesColumns[15]},
+			},
+			{
+				Name:    "sitepage_pending",
+				Unique:  false,
+				Columns: []*schema.Column{SitePagesColumns[18]},
+			},
+		},
+	}
 	// TagsColumns holds the columns for the "tags" table.
 	TagsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt64, Increment: true},
@@ -532,7 +623,9 @@ var (
 		PostCatalogTable,
 		CommentsTable,
 		CorrectedDaysTable,
+		DeletedNamesTable,
 		DeletedPostsTable,
+		DiscoveryTable,
 		ImportedDaysTable,
 		ImportedTotalsTable,
 		ViewLedgerTable,
@@ -546,6 +639,7 @@ var (
 		SaleOrdersTable,
 		SiteTable,
 		SiteDaysTable,
+		SitePagesTable,
 		TagsTable,
 		UsersTable,
 		ViewCountsTable,
@@ -563,6 +657,9 @@ func init() {
 	}
 	CommentsTable.ForeignKeys[0].RefTable = UsersTable
 	CommentsTable.ForeignKeys[1].RefTable = PostsTable
+	DiscoveryTable.Annotation = &entsql.Annotation{
+		Table: "discovery",
+	}
 	ViewLedgerTable.Annotation = &entsql.Annotation{
 		Table: "view_ledger",
 	}

@@ -42,6 +42,8 @@ const (
 	FieldExcerpt = "excerpt"
 	// FieldImageURL holds the string denoting the image_url field in the database.
 	FieldImageURL = "image_url"
+	// FieldDiscovered holds the string denoting the discovered field in the database.
+	FieldDiscovered = "discovered"
 	// EdgeAuthor holds the string denoting the author edge name in mutations.
 	EdgeAuthor = "author"
 	// EdgeTaggings holds the string denoting the taggings edge name in mutations.
@@ -108,6 +110,7 @@ var Columns = []string{
 	FieldURL,
 	FieldExcerpt,
 	FieldImageURL,
+	FieldDiscovered,
 }
 
 // ValidColumn reports if the column name is valid (part of the table columns).
@@ -123,6 +126,8 @@ func ValidColumn(column string) bool {
 var (
 	// DefaultRevision holds the default value on creation for the "revision" field.
 	DefaultRevision int64
+	// DefaultDiscovered holds the default value on creation for the "discovered" field.
+	DefaultDiscovered int64
 )
 
 // Status defines the type for the "status" enum field.
@@ -226,6 +231,11 @@ func ByExcerpt(opts ...sql.OrderTermOption) OrderOption {
 // ByImageURL orders the results by the image_url field.
 func ByImageURL(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldImageURL, opts...).ToFunc()
+}
+
+// ByDiscovered orders the results by the discovered field.
+func ByDiscovered(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldDiscovered, opts...).ToFunc()
 }
 
 // ByAuthorField orders the results by author field.

@@ -120,6 +120,11 @@ func ImageURL(v string) predicate.Post {
 	return predicate.Post(sql.FieldEQ(FieldImageURL, v))
 }
 
+// Discovered applies equality check predicate on the "discovered" field. It's identical to DiscoveredEQ.
+func Discovered(v int64) predicate.Post {
+	return predicate.Post(sql.FieldEQ(FieldDiscovered, v))
+}
+
 // ExternalIDEQ applies the EQ predicate on the "external_id" field.
 func ExternalIDEQ(v string) predicate.Post {
 	return predicate.Post(sql.FieldEQ(FieldExternalID, v))
@@ -898,6 +903,46 @@ func ImageURLEqualFold(v string) predicate.Post {
 // ImageURLContainsFold applies the ContainsFold predicate on the "image_url" field.
 func ImageURLContainsFold(v string) predicate.Post {
 	return predicate.Post(sql.FieldContainsFold(FieldImageURL, v))
+}
+
+// DiscoveredEQ applies the EQ predicate on the "discovered" field.
+func DiscoveredEQ(v int64) predicate.Post {
+	return predicate.Post(sql.FieldEQ(FieldDiscovered, v))
+}
+
+// DiscoveredNEQ applies the NEQ predicate on the "discovered" field.
+func DiscoveredNEQ(v int64) predicate.Post {
+	return predicate.Post(sql.FieldNEQ(FieldDiscovered, v))
+}
+
+// DiscoveredIn applies the In predicate on the "discovered" field.
+func DiscoveredIn(vs ...int64) predicate.Post {
+	return predicate.Post(sql.FieldIn(FieldDiscovered, vs...))
+}
+
+// DiscoveredNotIn applies the NotIn predicate on the "discovered" field.
+func DiscoveredNotIn(vs ...int64) predicate.Post {
+	return predicate.Post(sql.FieldNotIn(FieldDiscovered, vs...))
+}
+
+// DiscoveredGT applies the GT predicate on the "discovered" field.
+func DiscoveredGT(v int64) predicate.Post {
+	return predicate.Post(sql.FieldGT(FieldDiscovered, v))
+}
+
+// DiscoveredGTE applies the GTE predicate on the "discovered" field.
+func DiscoveredGTE(v int64) predicate.Post {
+	return predicate.Post(sql.FieldGTE(FieldDiscovered, v))
+}
+
+// DiscoveredLT applies the LT predicate on the "discovered" field.
+func DiscoveredLT(v int64) predicate.Post {
+	return predicate.Post(sql.FieldLT(FieldDiscovered, v))
+}
+
+// DiscoveredLTE applies the LTE predicate on the "discovered" field.
+func DiscoveredLTE(v int64) predicate.Post {
+	return predicate.Post(sql.FieldLTE(FieldDiscovered, v))
 }
 
 // HasAuthor applies the HasEdge predicate on the "author" edge.

@@ -14,6 +14,8 @@ const (
 	FieldID = "id"
 	// FieldPostID holds the string denoting the post_id field in the database.
 	FieldPostID = "post_id"
+	// FieldSlugKey holds the string denoting the slug_key field in the database.
+	FieldSlugKey = "slug_key"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
 	FieldCreatedAt = "created_at"
 	// EdgePost holds the string denoting the post edge name in mutations.
@@ -33,6 +35,7 @@ const (
 var Columns = []string{
 	FieldID,
 	FieldPostID,
+	FieldSlugKey,
 	FieldCreatedAt,
 }
 
@@ -57,6 +60,11 @@ func ByID(opts ...sql.OrderTermOption) OrderOption {
 // ByPostID orders the results by the post_id field.
 func ByPostID(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldPostID, opts...).ToFunc()
+}
+
+// BySlugKey orders the results by the slug_key field.
+func BySlugKey(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldSlugKey, opts...).ToFunc()
 }
 
 // ByCreatedAt orders the results by the created_at field.

@@ -60,6 +60,11 @@ func PostID(v int64) predicate.PostMerge {
 	return predicate.PostMerge(sql.FieldEQ(FieldPostID, v))
 }
 
+// SlugKey applies equality check predicate on the "slug_key" field. It's identical to SlugKeyEQ.
+func SlugKey(v string) predicate.PostMerge {
+	return predicate.PostMerge(sql.FieldEQ(FieldSlugKey, v))
+}
+
 // CreatedAt applies equality check predicate on the "created_at" field. It's identical to CreatedAtEQ.
 func CreatedAt(v time.Time) predicate.PostMerge {
 	return predicate.PostMerge(sql.FieldEQ(FieldCreatedAt, v))
@@ -83,6 +88,71 @@ func PostIDIn(vs ...int64) predicate.PostMerge {
 // PostIDNotIn applies the NotIn predicate on the "post_id" field.
 func PostIDNotIn(vs ...int64) predicate.PostMerge {
 	return predicate.PostMerge(sql.FieldNotIn(FieldPostID, vs...))
+}
+
+// SlugKeyEQ applies the EQ predicate on the "slug_key" field.
+func SlugKeyEQ(v string) predicate.PostMerge {
+	return predicate.PostMerge(sql.FieldEQ(FieldSlugKey, v))
+}
+
+// SlugKeyNEQ applies the NEQ predicate on the "slug_key" field.
+func SlugKeyNEQ(v string) predicate.PostMerge {
+	return predicate.PostMerge(sql.FieldNEQ(FieldSlugKey, v))
+}
+
+// SlugKeyIn applies the In predicate on the "slug_key" field.
+func SlugKeyIn(vs ...string) predicate.PostMerge {
+	return predicate.PostMerge(sql.FieldIn(FieldSlugKey, vs...))
+}
+
+// SlugKeyNotIn applies the NotIn predicate on the "slug_key" field.
+func SlugKeyNotIn(vs ...string) predicate.PostMerge {
+	return predicate.PostMerge(sql.FieldNotIn(FieldSlugKey, vs...))
+}
+
+// SlugKeyGT applies the GT predicate on the "slug_key" field.
+func SlugKeyGT(v string) predicate.PostMerge {
+	return predicate.PostMerge(sql.FieldGT(FieldSlugKey, v))
+}
+
+// SlugKeyGTE applies the GTE predicate on the "slug_key" field.
+func SlugKeyGTE(v string) predicate.PostMerge {
+	return predicate.PostMerge(sql.FieldGTE(FieldSlugKey, v))
+}
+
+// SlugKeyLT applies the LT predicate on the "slug_key" field.
+func SlugKeyLT(v string) predicate.PostMerge {
+	return predicate.PostMerge(sql.FieldLT(FieldSlugKey, v))
+}
+
+// SlugKeyLTE applies the LTE predicate on the "slug_key" field.
+func SlugKeyLTE(v string) predicate.PostMerge {
+	return predicate.PostMerge(sql.FieldLTE(FieldSlugKey, v))
+}
+
+// SlugKeyContains applies the Contains predicate on the "slug_key" field.
+func SlugKeyContains(v string) predicate.PostMerge {
+	return predicate.PostMerge(sql.FieldContains(FieldSlugKey, v))
+}
+
+// SlugKeyHasPrefix applies the HasPrefix predicate on the "slug_key" field.
+func SlugKeyHasPrefix(v string) predicate.PostMerge {
+	return predicate.PostMerge(sql.FieldHasPrefix(FieldSlugKey, v))
+}
+
+// SlugKeyHasSuffix applies the HasSuffix predicate on the "slug_key" field.
+func SlugKeyHasSuffix(v string) predicate.PostMerge {
+	return predicate.PostMerge(sql.FieldHasSuffix(FieldSlugKey, v))
+}
+
+// SlugKeyEqualFold applies the EqualFold predicate on the "slug_key" field.
+func SlugKeyEqualFold(v string) predicate.PostMerge {
+	return predicate.PostMerge(sql.FieldEqualFold(FieldSlugKey, v))
+}
+
+// SlugKeyContainsFold applies the ContainsFold predicate on the "slug_key" field.
+func SlugKeyContainsFold(v string) predicate.PostMerge {
+	return predicate.PostMerge(sql.FieldContainsFold(FieldSlugKey, v))
 }
 
 // CreatedAtEQ applies the EQ predicate on the "created_at" field.

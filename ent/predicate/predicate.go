@@ -15,8 +15,14 @@ type Comment func(*sql.Selector)
 // CorrectedDay is the predicate function for correctedday builders.
 type CorrectedDay func(*sql.Selector)
 
+// DeletedName is the predicate function for deletedname builders.
+type DeletedName func(*sql.Selector)
+
 // DeletedPost is the predicate function for deletedpost builders.
 type DeletedPost func(*sql.Selector)
+
+// Discovery is the predicate function for discovery builders.
+type Discovery func(*sql.Selector)
 
 // ImportedDay is the predicate function for importedday builders.
 type ImportedDay func(*sql.Selector)
@@ -56,6 +62,9 @@ type Site func(*sql.Selector)
 
 // SiteDay is the predicate function for siteday builders.
 type SiteDay func(*sql.Selector)
+
+// SitePage is the predicate function for sitepage builders.
+type SitePage func(*sql.Selector)
 
 // Tag is the predicate function for tag builders.
 type Tag func(*sql.Selector)

@@ -42,6 +42,7 @@ func (PostMerge) Fields() []ent.Field {
 	return []ent.Field{
 		givenID("The merged post's id."),
 		field.Int64("post_id"),
+		field.Text("slug_key").Comment("The merged post's, so that an alias that is given again is still known as its."),
 		field.Time("created_at").SchemaType(datetime()).Comment("The merged post's, by which its exports are known."),
 	}
 }

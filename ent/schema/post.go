@@ -29,6 +29,7 @@ func (Post) Fields() []ent.Field {
 		field.Text("url").Optional().Nillable(),
 		field.Text("excerpt").Optional().Nillable(),
 		field.Text("image_url").Optional().Nillable(),
+		field.Int64("discovered").Default(0).Comment("A bit for each field that discovery wrote last, and so may change."),
 	}
 }
 

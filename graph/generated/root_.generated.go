@@ -200,6 +200,54 @@ type CommentEdge {
   node: Comment!
 }
 `, BuiltIn: false},
+	{Name: "../schema/discovery.graphql", Input: `extend type Mutation {
+  "Admin. Reads these pages again now, or with no paths the whole site, and lets through the changes that were held back. Returns at once. At most 1,000."
+  refreshPages(paths: [String!]): Boolean!
+}
+
+extend type Site {
+  "The first URL of the setting ` + "`" + `site-url` + "`" + `."
+  url: String
+  "Admin. The pages that are no post, most viewed first, as this server has seen them since it started. limit is 1 to 100."
+  unknownPages(limit: Int! = 20): [UnknownPage!]!
+  "Admin or stats token. Null without ` + "`" + `site-url` + "`" + `."
+  discovery: Discovery
+  "Admin. Posts whose pages lead to another post, and that discovery did not dare to merge. limit is 1 to 100."
+  offeredMerges(limit: Int! = 20): [OfferedMerge!]!
+}
+
+"A page that was viewed and is no post."
+type UnknownPage {
+  "As a reader sent it."
+  path: String!
+  "The views that were not counted."
+  views: Int64!
+  "Why, for a person to read."
+  reason: String!
+}
+
+"How far viewrank has come with reading the site."
+type Discovery {
+  "Whether it has read the sitemaps, the feed and the home page yet."
+  surveyed: Boolean!
+  "The pages that the site has named."
+  pages: Int!
+  "The pages that wait to be read."
+  waiting: Int!
+  "The posts whose new title or unlisting waits for ` + "`" + `refreshPages` + "`" + `, since they are over a fifth of all."
+  heldChanges: Int!
+  "What keeps it from reading the site, with the cure."
+  problem: String
+}
+
+"The arguments of a ` + "`" + `mergePosts` + "`" + ` to consider."
+type OfferedMerge {
+  "The post whose page now leads elsewhere."
+  from: Post!
+  "The post that it leads to."
+  into: Post!
+}
+`, BuiltIn: false},
 	{Name: "../schema/post.graphql", Input: `extend type Query {
   "Give exactly one of id, slug and externalId. Null where there is no such post, or the caller may not see it. Never counts a view."
   post(id: ID, slug: String, externalId: String): Post
@@ -639,7 +687,7 @@ extend type Post {
 enum ViewStatus {
   "Stored; already part of viewCount."
   COUNTED
-  "The store is unreachable: held by this server, and applied when it is back."
+  "Held by this server until the store is back, or until discovery has read the page."
   QUEUED
   "The same visitor was counted for this post a short while ago."
   DUPLICATE
@@ -647,7 +695,7 @@ enum ViewStatus {
   BOT
   "This address has had its share of this post's views today. Nothing is stored."
   CAPPED
-  "From an address in ` + "`" + `ignore-addresses` + "`" + `. Nothing is stored."
+  "From a page outside ` + "`" + `site-url` + "`" + `, or from an address in ` + "`" + `ignore-addresses` + "`" + `. Nothing is stored."
   IGNORED
   "No such published or unlisted post. Nothing is stored."
   UNKNOWN_POST
@@ -744,6 +792,32 @@ func (ec *executionContext) childFields_DayViews(ctx context.Context, field grap
 		return ec.fieldContext_DayViews_views(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type DayViews", field.Name)
+}
+
+func (ec *executionContext) childFields_Discovery(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "surveyed":
+		return ec.fieldContext_Discovery_surveyed(ctx, field)
+	case "pages":
+		return ec.fieldContext_Discovery_pages(ctx, field)
+	case "waiting":
+		return ec.fieldContext_Discovery_waiting(ctx, field)
+	case "heldChanges":
+		return ec.fieldContext_Discovery_heldChanges(ctx, field)
+	case "problem":
+		return ec.fieldContext_Discovery_problem(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Discovery", field.Name)
+}
+
+func (ec *executionContext) childFields_OfferedMerge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "from":
+		return ec.fieldContext_OfferedMerge_from(ctx, field)
+	case "into":
+		return ec.fieldContext_OfferedMerge_into(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type OfferedMerge", field.Name)
 }
 
 func (ec *executionContext) childFields_Order(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -914,6 +988,14 @@ func (ec *executionContext) childFields_Site(ctx context.Context, field graphql.
 		return ec.fieldContext_Site_readerCount(ctx, field)
 	case "days":
 		return ec.fieldContext_Site_days(ctx, field)
+	case "url":
+		return ec.fieldContext_Site_url(ctx, field)
+	case "unknownPages":
+		return ec.fieldContext_Site_unknownPages(ctx, field)
+	case "discovery":
+		return ec.fieldContext_Site_discovery(ctx, field)
+	case "offeredMerges":
+		return ec.fieldContext_Site_offeredMerges(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Site", field.Name)
 }
@@ -960,6 +1042,18 @@ func (ec *executionContext) childFields_TrendingEntry(ctx context.Context, field
 		return ec.fieldContext_TrendingEntry_post(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type TrendingEntry", field.Name)
+}
+
+func (ec *executionContext) childFields_UnknownPage(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "path":
+		return ec.fieldContext_UnknownPage_path(ctx, field)
+	case "views":
+		return ec.fieldContext_UnknownPage_views(ctx, field)
+	case "reason":
+		return ec.fieldContext_UnknownPage_reason(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type UnknownPage", field.Name)
 }
 
 func (ec *executionContext) childFields_User(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

@@ -13,6 +13,7 @@ import (
 	"github.com/99designs/gqlgen/graphql/introspection"
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/viewrank/viewrank/graph/model"
+	"github.com/viewrank/viewrank/internal/discovery"
 	"github.com/viewrank/viewrank/internal/post"
 	"github.com/viewrank/viewrank/ranking"
 )
@@ -38,6 +39,10 @@ type SiteResolver interface {
 	ViewCount(ctx context.Context, obj *model.Site) (int64, error)
 
 	Days(ctx context.Context, obj *model.Site, from ranking.Day, to ranking.Day) ([]*model.SiteDay, error)
+	URL(ctx context.Context, obj *model.Site) (*string, error)
+	UnknownPages(ctx context.Context, obj *model.Site, limit int) ([]*discovery.UnknownPage, error)
+	Discovery(ctx context.Context, obj *model.Site) (*discovery.Status, error)
+	OfferedMerges(ctx context.Context, obj *model.Site, limit int) ([]*model.OfferedMerge, error)
 }
 
 // endregion ************************** generated!.gotpl **************************
@@ -345,6 +350,34 @@ func (ec *executionContext) field_Site_days_args(ctx context.Context, rawArgs ma
 		return nil, err
 	}
 	args["to"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Site_offeredMerges_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "limit",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["limit"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Site_unknownPages_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "limit",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["limit"] = arg0
 	return args, nil
 }
 
@@ -1192,6 +1225,149 @@ func (ec *executionContext) fieldContext_Site_days(ctx context.Context, field gr
 	return fc, nil
 }
 
+func (ec *executionContext) _Site_url(ctx context.Context, field graphql.CollectedField, obj *model.Site) (ret graphql.Marshaler) {
+	return resolveField(
+		ctx, ec.OperationContext,
+
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Site_url(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Site().URL(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false)
+
+}
+func (ec *executionContext) fieldContext_Site_url(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Site", field, true, true, "String")
+}
+
+func (ec *executionContext) _Site_unknownPages(ctx context.Context, field graphql.CollectedField, obj *model.Site) (ret graphql.Marshaler) {
+	return resolveField(
+		ctx, ec.OperationContext,
+
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Site_unknownPages(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Site().UnknownPages(ctx, obj, fc.Args["limit"].(int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*discovery.UnknownPage) graphql.Marshaler {
+			return ec.marshalNUnknownPage2ᚕᚖgithubᚗcomᚋviewrankᚋviewrankᚋinternalᚋdiscoveryᚐUnknownPageᚄ(ctx, selections, v)
+		},
+		true,
+		true)
+
+}
+func (ec *executionContext) fieldContext_Site_unknownPages(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Site",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UnknownPage(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Site_unknownPages_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Site_discovery(ctx context.Context, field graphql.CollectedField, obj *model.Site) (ret graphql.Marshaler) {
+	return resolveField(
+		ctx, ec.OperationContext,
+
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Site_discovery(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Site().Discovery(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *discovery.Status) graphql.Marshaler {
+			return ec.marshalODiscovery2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋinternalᚋdiscoveryᚐStatus(ctx, selections, v)
+		},
+		true,
+		false)
+
+}
+func (ec *executionContext) fieldContext_Site_discovery(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Site",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Discovery(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Site_offeredMerges(ctx context.Context, field graphql.CollectedField, obj *model.Site) (ret graphql.Marshaler) {
+	return resolveField(
+		ctx, ec.OperationContext,
+
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Site_offeredMerges(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Site().OfferedMerges(ctx, obj, fc.Args["limit"].(int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*model.OfferedMerge) graphql.Marshaler {
+			return ec.marshalNOfferedMerge2ᚕᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐOfferedMergeᚄ(ctx, selections, v)
+		},
+		true,
+		true)
+
+}
+func (ec *executionContext) fieldContext_Site_offeredMerges(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Site",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_OfferedMerge(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Site_offeredMerges_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _SiteDay_date(ctx context.Context, field graphql.CollectedField, obj *model.SiteDay) (ret graphql.Marshaler) {
 	return resolveField(
 		ctx, ec.OperationContext,
@@ -1602,6 +1778,34 @@ func (ec *executionContext) _Site(ctx context.Context, sel ast.SelectionSet, obj
 				true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Site_days(ctx, field, obj)
+				})
+
+		case "url":
+			out.ResolveInOrder(ctx, i,
+				false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Site_url(ctx, field, obj)
+				})
+
+		case "unknownPages":
+			out.ResolveInOrder(ctx, i,
+				true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Site_unknownPages(ctx, field, obj)
+				})
+
+		case "discovery":
+			out.ResolveInOrder(ctx, i,
+				false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Site_discovery(ctx, field, obj)
+				})
+
+		case "offeredMerges":
+			out.ResolveInOrder(ctx, i,
+				true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Site_offeredMerges(ctx, field, obj)
 				})
 
 		default:

@@ -26,3 +26,16 @@ func SiteDays(history []*DayViews, figures map[ranking.Day]tally.Figures) []*Sit
 	}
 	return days
 }
+
+// OfferedMerge is the arguments of a merge.
+type OfferedMerge struct{ From, Into *Post }
+
+// OfferedMerges pairs posts up, and leaves out a pair of which one is gone.
+func OfferedMerges(posts []*Post) (offers []*OfferedMerge) {
+	for i := 0; i+1 < len(posts); i += 2 {
+		if posts[i] != nil && posts[i+1] != nil {
+			offers = append(offers, &OfferedMerge{posts[i], posts[i+1]})
+		}
+	}
+	return offers
+}

@@ -27,6 +27,7 @@ type Client struct {
 	Network   netip.Addr // its address, or for IPv6 its /64
 	UserAgent string
 	Automatic bool // its headers say that no reader is behind it
+	Foreign   bool // it comes from a page that is not the site's
 
 	authorization string
 	suspect       *slog.Logger // set if it sends X-Forwarded-For without being trusted to
@@ -87,6 +88,8 @@ type Gate struct {
 	Arbiter *fair.Arbiter
 	Public  config.Figures // what needs no token
 	Log     *slog.Logger
+	// Foreign, if set, tells a request from a page that is not the site's.
+	Foreign func(*http.Request) bool
 }
 
 // Identify returns the request's client. After a wrong token that client is
@@ -94,6 +97,7 @@ type Gate struct {
 func (g *Gate) Identify(r *http.Request) (*Client, error) {
 	address, forwarding := g.Proxies.Address(r)
 	client := &Client{Address: address, Network: clientip.Network(address), UserAgent: r.UserAgent(), Automatic: bot.Headers(r.Header)}
+	client.Foreign = g.Foreign != nil && g.Foreign(r)
 	if forwarding {
 		client.suspect = g.Log
 	}

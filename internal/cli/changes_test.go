@@ -95,3 +95,15 @@ func TestImportsUndoNoMergeAndNoCorrection(t *testing.T) {
 	restored.importText(days)
 	assert.JSONEq(t, want, restored.state(), "restored")
 }
+
+func TestANewerTotalDoesNotBringACorrectedDayBack(t *testing.T) {
+	t.Parallel()
+	s := newChangedSite(t, t.TempDir())
+	s.importText("slug,date,views\na,2026-03-01,300\na,,310\nb,,5\n")
+	s.Admin().Must(`mutation {
+		setViews(postId: 1, date: "2026-03-01", views: 0) { id } mergePosts(from: 2, into: 1) { id }
+		dropped: updatePost(id: 1, input: {aliases: []}) { id } givenAgain: updatePost(id: 1, input: {aliases: ["b"]}) { id }
+	}`, nil, nil)
+	s.importText("slug,date,views\na,2026-03-01,900\na,,920\nb,,5\n")
+	assert.Contains(t, s.state(), `"viewCount":25,"readerCount":0`)
+}

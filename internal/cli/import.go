@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/viewrank/viewrank/internal/discovery"
+
 	"github.com/dustin/go-humanize"
 
 	"github.com/viewrank/viewrank/internal/site"
@@ -79,8 +81,31 @@ func (c importCommand) Run(ctx context.Context, in *invocation) error {
 		c.sayRead(in, report)
 		c.saySkipped(in, report)
 		c.sayEffect(in, report)
-		return nil
+		return c.suggest(ctx, in, s, report)
 	})
+}
+
+// suggest has discovery look at the paths that matched no post, since an old path may lead to a new one.
+func (c importCommand) suggest(ctx context.Context, in *invocation, s *site.Site, report *importer.Report) error {
+	if c.DryRun || len(s.Scope) == 0 {
+		return nil
+	}
+	var paths []string
+	for _, skipped := range report.Skipped {
+		if skipped.Why == importer.Unknown && strings.Contains(skipped.Name, "/") {
+			paths = append(paths, skipped.Name)
+		}
+	}
+	finder, err := s.Discovery(ctx, discovery.NewLobby(s.Scope, s.Posts.Catalog(), s.Clock), nil)
+	if err != nil {
+		return err
+	}
+	queued, err := finder.Suggest(ctx, paths)
+	if queued > 0 {
+		in.say("The server will now ask the site about %s, one a second. Import the file again after that, to match those that lead to a post.",
+			counted(int64(queued), "unknown path"))
+	}
+	return err
 }
 
 // withSite lets --create begin a new site. A dry run gets one that is thrown away.

@@ -9,8 +9,10 @@ import (
 type Address struct {
 	// Path is as it was written, without the query, and with the route if the fragment is one.
 	Path string
-	// Routed says that Path ends in a route, as /docs/#/faq does.
-	Routed bool
+	// Page is Path without the route.
+	Page string
+	// Stray says that it is a route of the site's root, such as /#/guide, which never counts for its page.
+	Stray bool
 	// ExternalID is set for WordPress's plain links, such as /?p=123. Nothing else then counts.
 	ExternalID string
 
@@ -24,7 +26,7 @@ var plainLink = regexp.MustCompile(`(?:^|&)(?:p|page_id)=(\d{1,19})(?:&|$)`)
 func (c *Catalog) Address(text string) Address {
 	page, fragment, _ := strings.Cut(text, "#")
 	page, query, _ := strings.Cut(page, "?")
-	a := Address{Path: page, key: SlugKey(page)}
+	a := Address{Path: page, Page: page, key: SlugKey(page)}
 	atRoot := func() bool {
 		folder := trimPath(strings.TrimSuffix(a.key, "index.php"))
 		return folder == "" || folder == c.root
@@ -36,11 +38,11 @@ func (c *Catalog) Address(text string) Address {
 		}
 	}
 	if route, routed := strings.CutPrefix(strings.TrimPrefix(fragment, "!"), "/"); routed && SlugKey(route) != "" {
-		if !atRoot() {
+		if a.Stray = atRoot(); !a.Stray {
 			a.pageKey = a.key
 		}
 		a.Path = strings.TrimRight(strings.TrimSuffix(page, "index.html"), "/") + "/" + withoutQuery(route)
-		a.Routed, a.key = true, SlugKey(a.Path)
+		a.key = SlugKey(a.Path)
 	}
 	return a
 }

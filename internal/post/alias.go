@@ -9,6 +9,7 @@ import (
 	"github.com/viewrank/viewrank/ent"
 	entpost "github.com/viewrank/viewrank/ent/post"
 	"github.com/viewrank/viewrank/ent/postalias"
+	"github.com/viewrank/viewrank/ent/postmerge"
 	"github.com/viewrank/viewrank/ent/predicate"
 	"github.com/viewrank/viewrank/internal/problem"
 )
@@ -55,7 +56,7 @@ func (p *aliasPlan) note(before, row *ent.Post, in *Input) {
 	} else if renamed {
 		p.want(aliasKey{text: before.SlugKey}, wantedAlias{post: row, slug: before.Slug})
 	}
-	for _, slug := range *in.Aliases.orZero() {
+	for _, slug := range slices.Concat(*in.Aliases.orZero(), in.MoreAliases) {
 		if key := SlugKey(slug); key != row.SlugKey {
 			p.want(aliasKey{text: key}, wantedAlias{row, slug, true})
 		}
@@ -96,7 +97,11 @@ func (p *aliasPlan) store(ctx context.Context, r *revision) error {
 		if key.external {
 			create.SetExternalID(key.text)
 		} else {
-			create.SetSlug(alias.slug).SetSlugKey(key.text)
+			former, err := r.tx.PostMerge.Query().Where(postmerge.PostID(alias.post.ID), postmerge.SlugKey(key.text)).FirstID(ctx)
+			if ent.MaskNotFound(err) != nil {
+				return err
+			}
+			create.SetSlug(alias.slug).SetSlugKey(key.text).SetFormerID(former)
 		}
 		creates, touched = append(creates, create), append(touched, alias.post.ID)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/viewrank/viewrank/ent"
 	"github.com/viewrank/viewrank/ent/deletedpost"
+	entpost "github.com/viewrank/viewrank/ent/post"
 	"github.com/viewrank/viewrank/ent/postmerge"
 )
 
@@ -22,9 +23,14 @@ func (s *Service) Delete(ctx context.Context, id int64) error {
 		if gone, err = r.tx.PostMerge.Query().Where(postmerge.PostID(id)).IDs(ctx); err != nil {
 			return err
 		}
-		if err := r.tx.Post.DeleteOneID(id).Exec(ctx); ent.IsNotFound(err) {
-			return NotFound(id)
-		} else if err != nil {
+		row, err := r.tx.Post.Query().Where(entpost.ID(id)).WithAliases().Only(ctx)
+		if err != nil {
+			return cmp.Or(ent.MaskNotFound(err), NotFound(id))
+		}
+		if err := r.rememberDeleted(ctx, row); err != nil {
+			return err
+		}
+		if err := r.tx.Post.DeleteOneID(id).Exec(ctx); err != nil {
 			return err
 		}
 		r.listing, gone = true, append(gone, id)

@@ -60,12 +60,17 @@ func (c *Catalog) BySlug(slug string) Found {
 	if address.ExternalID != "" {
 		return c.ByExternalID(address.ExternalID)
 	}
+	// A draft must not stand in the way of a later key, which would give it away.
+	var draft Found
 	for key := range address.Keys {
-		if found := c.ByKey(key); found.ID != 0 {
+		found := c.ByKey(key)
+		if c.Counted(found.ID) {
 			return found
+		} else if draft.ID == 0 {
+			draft = found
 		}
 	}
-	return Found{}
+	return draft
 }
 
 // ByKey returns the post that has exactly this [SlugKey], as its own or as an alias.

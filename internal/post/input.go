@@ -3,6 +3,7 @@ package post
 import (
 	"cmp"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -53,8 +54,11 @@ type Input struct {
 	Status                 Optional[Status]
 	URL, Excerpt, ImageURL Optional[string]
 	Aliases                Optional[[]string]
+	MoreAliases            []string // are added to those that it has
 	// FormerExternalIDs are added to those that lead to the post. An export has them from merges.
 	FormerExternalIDs []string
+	// Discovered makes the edit leave alone every field that someone else has written.
+	Discovered bool
 	// WasPublic is for a post that another site shows: Published then holds whatever PublishedAt is.
 	WasPublic bool
 }
@@ -148,7 +152,7 @@ func (in *Input) checkAliases() (err error) {
 	if len(aliases) > MaxAliases {
 		return problem.Invalid("aliases", "must be at most %d", MaxAliases)
 	}
-	for _, alias := range aliases {
+	for _, alias := range slices.Concat(aliases, in.MoreAliases) {
 		err = cmp.Or(err, checkSlug("aliases", alias))
 	}
 	for _, externalID := range in.FormerExternalIDs {

@@ -84,7 +84,7 @@ func (r *revision) hand(ctx context.Context, from *ent.Post, into int64) error {
 		tx.Comment.Update().Where(comment.PostID(from.ID)).SetPostID(into).Exec,
 		tx.Sale.Update().Where(sale.PostID(from.ID)).SetPostID(into).Exec,
 		tx.PostMerge.Update().Where(postmerge.PostID(from.ID)).SetPostID(into).Exec,
-		tx.PostMerge.Create().SetID(from.ID).SetPostID(into).SetCreatedAt(from.CreatedAt).Exec,
+		tx.PostMerge.Create().SetID(from.ID).SetPostID(into).SetSlugKey(from.SlugKey).SetCreatedAt(from.CreatedAt).Exec,
 		tx.PostAlias.Create().SetPostID(from.ID).SetSlug(from.Slug).SetSlugKey(from.SlugKey).OnConflictColumns(postalias.FieldSlugKey).Ignore().Exec,
 	}
 	if from.ExternalID != nil {

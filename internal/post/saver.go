@@ -191,6 +191,7 @@ func (w *saver) apply(ctx context.Context, row *ent.Post, in *Input) (err error)
 		}
 	}
 	before := *row
+	settleOwners(row, in)
 	if err := w.rekey(row, in); err != nil {
 		return err
 	}

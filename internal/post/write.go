@@ -23,7 +23,7 @@ func (w *saver) update(ctx context.Context, before, row *ent.Post) error {
 	w.listing = w.listing || relisted
 	if row.ID == 0 || !relisted && row.Title == before.Title && row.Body == before.Body &&
 		row.Slug == before.Slug && equal(row.ExternalID, before.ExternalID) &&
-		equal(row.URL, before.URL) && equal(row.Excerpt, before.Excerpt) && equal(row.ImageURL, before.ImageURL) {
+		equal(row.URL, before.URL) && equal(row.Excerpt, before.Excerpt) && equal(row.ImageURL, before.ImageURL) && row.Discovered == before.Discovered {
 		return nil
 	}
 	update := w.tx.Post.Update().Where(entpost.ID(row.ID))
@@ -55,6 +55,7 @@ func (w *saver) fill(m *ent.PostMutation, row *ent.Post) {
 	m.SetTitle(row.Title)
 	m.SetBody(row.Body)
 	m.SetStatus(row.Status)
+	m.SetDiscovered(row.Discovered)
 	m.SetUpdatedAt(w.now)
 	m.SetRevision(w.version)
 	for field, text := range optionalTexts(row) {

@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/viewrank/viewrank/internal/discovery"
+	"github.com/viewrank/viewrank/internal/view"
+
 	"github.com/viewrank/viewrank/internal/access/fair"
 	"github.com/viewrank/viewrank/internal/board"
 	"github.com/viewrank/viewrank/internal/demo"
@@ -20,7 +23,7 @@ import (
 
 // build picks the stores, and makes the services.
 func (s *Site) build(ctx context.Context) error {
-	catalog, err := post.OpenCatalog(ctx, s.DB, s.Clock, "/")
+	catalog, err := post.OpenCatalog(ctx, s.DB, s.Clock, s.Scope.Root())
 	if err != nil {
 		return err
 	}
@@ -125,4 +128,12 @@ func (s *Site) changeTimezone(ctx context.Context) error {
 		}
 	}
 	return s.DB.Write.Site.UpdateOneID(1).SetTimezone(wanted).Exec(ctx)
+}
+
+// Discovery returns the site's discovery. A command, which runs none of its jobs, gives no views.
+func (s *Site) Discovery(ctx context.Context, lobby *discovery.Lobby, views *view.Service) (*discovery.Service, error) {
+	return discovery.New(ctx, discovery.Config{
+		DB: s.DB, Posts: s.Posts, Views: views, Lobby: lobby, Scope: s.Scope, Listed: s.Settings.ListedPaths, Unlisted: s.Settings.UnlistedPaths,
+		Zone: s.Counter.Zone(), Clock: s.Clock, Log: s.Log, Metrics: s.Metrics, Unpaced: s.User == TestServer,
+	})
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/viewrank/viewrank/ent"
 	"github.com/viewrank/viewrank/internal/board"
 	"github.com/viewrank/viewrank/internal/demo"
+	"github.com/viewrank/viewrank/internal/discovery/scope"
 	"github.com/viewrank/viewrank/internal/post"
 	"github.com/viewrank/viewrank/internal/storage/database"
 	"github.com/viewrank/viewrank/internal/storage/redisconn"
@@ -65,7 +66,8 @@ type Config struct {
 // Site is an open site. Its Settings are the effective ones.
 type Site struct {
 	Config
-	Row        *ent.Site // what all its servers share: an identity, a secret and a time zone
+	Row        *ent.Site   // what all its servers share: an identity, a secret and a time zone
+	Scope      scope.Scope // the URLs of site-url
 	DB         *database.DB
 	Redis      redis.UniversalClient // nil on SQL alone
 	Hold       *tenure.Hold
@@ -96,7 +98,10 @@ func open(ctx context.Context, c Config, prepare func(*Site) error) (*Site, erro
 			s.Log.Warn("database-url and redis-url are ignored: the demo has a store of its own", "folder", s.Settings.DataDir)
 		}
 	}
-	err := s.connect(ctx)
+	var err error
+	if s.Scope, err = scope.Parse(s.Settings.SiteURL); err == nil {
+		err = s.connect(ctx)
+	}
 	if err == nil {
 		err = prepare(s)
 	}

@@ -11,6 +11,20 @@ import (
 const staleRounds = 3
 
 func (s *Service) record(ctx context.Context, visits []checked) ([]Result, error) {
+	results, err := s.settle(ctx, visits)
+	if err != nil {
+		return nil, err
+	}
+	s.hold(visits, results)
+	s.addToTally(visits, results)
+	for _, result := range results {
+		s.totals[result.Status].Inc()
+	}
+	return results, nil
+}
+
+// settle gives each visit its status and its count.
+func (s *Service) settle(ctx context.Context, visits []checked) ([]Result, error) {
 	s.posts.PublishDue(ctx)
 	results := make([]Result, len(visits))
 	for round := 1; ; round++ {
@@ -27,16 +41,17 @@ func (s *Service) record(ctx context.Context, visits []checked) ([]Result, error
 	}
 	s.readLateCounts(ctx, results)
 	keepRising(results)
+	return results, nil
+}
 
+func (s *Service) addToTally(visits []checked, results []Result) {
 	today := s.counter.Today()
 	for i, result := range results {
-		s.totals[result.Status].Inc()
-		if result.Status == Counted || result.Status == Duplicate || result.Status == Queued {
+		if result.Status == Counted || result.Status == Duplicate || result.Status == Queued && result.PostID != 0 {
 			s.tally.AddReader(today, s.hash(-int64(today), visits[i]), visits[i].Address)
 		}
 	}
 	s.tally.AddLeftOut(today, leftOut(results))
-	return results, nil
 }
 
 // try matches the visits to posts and counts them. Unless it is the last try, it returns a

@@ -32,6 +32,7 @@ const (
 // Request is a view of a post.
 type Request struct {
 	post.Name
+	Page    string // the page's own address, where Slug is not that
 	Visitor string
 	// The reader's, for RecordAll. A view without an address is not capped.
 	UserAgent string
@@ -43,6 +44,7 @@ type Config struct {
 	Posts      *post.Service
 	Counter    *ranking.Service
 	Tally      *tally.Tally
+	Lobby      Lobby
 	AddressCap config.AddressCap
 	Ignored    clientip.Ranges
 	Secret     []byte // keys the hashes of readers
@@ -54,6 +56,7 @@ type Service struct {
 	posts   *post.Service
 	counter *ranking.Service
 	tally   *tally.Tally
+	lobby   Lobby
 	bots    *bot.Filter
 	shares  *viewcap.Shares
 	ignored clientip.Ranges
@@ -66,7 +69,7 @@ func NewService(c Config) *Service {
 	totals := promauto.With(c.Metrics).NewCounterVec(
 		prometheus.CounterOpts{Name: "viewrank_views_total", Help: "Views answered, by status."}, []string{"status"})
 	s := &Service{
-		posts: c.Posts, counter: c.Counter, tally: c.Tally, bots: bot.New(), shares: viewcap.New(c.AddressCap),
+		posts: c.Posts, counter: c.Counter, tally: c.Tally, lobby: c.Lobby, bots: bot.New(), shares: viewcap.New(c.AddressCap),
 		ignored: c.Ignored, secret: c.Secret, totals: map[Status]prometheus.Counter{},
 	}
 	for _, status := range []Status{Counted, Queued, Duplicate, Bot, Capped, Ignored, UnknownPost} {
@@ -87,7 +90,7 @@ func (s *Service) Record(ctx context.Context, client *access.Client, request Req
 	if err := request.Check(); err != nil {
 		return Result{}, err
 	}
-	v := checked{request, 'v', client.Automatic || s.bots.Agent(client.UserAgent), s.ignored.Contains(client.Address)}
+	v := checked{request, 'v', client.Automatic || s.bots.Agent(client.UserAgent), client.Foreign || s.ignored.Contains(client.Address)}
 	v.Address = client.Address
 	switch {
 	case client.Role == auth.Reader:

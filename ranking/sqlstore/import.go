@@ -70,7 +70,8 @@ func (p *importPlan) make(ctx context.Context, tx *ent.Client, posts []ranking.I
 		return err
 	}
 	for _, post := range posts {
-		if _, exists := state.views[state.holder(post.Post)]; exists {
+		// The site's own amounts of a post that was merged a moment ago are in its successor already.
+		if _, exists := state.views[state.holder(post.Post)]; exists && (!post.Own || state.holder(post.Post) == post.Post) {
 			p.addPost(state, post)
 		}
 	}
@@ -158,6 +159,9 @@ func (p *importPlan) addPost(state importState, post ranking.Imported) {
 	for _, day := range post.Days {
 		id := postDayID(day.Post, day.Day)
 		if _, corrected := state.corrected[postDayID(holder, day.Day)]; corrected {
+			if !post.Own { // or the day would come back as undated views
+				post.Total = max(0, post.Total-day.Views+state.importedDays[id])
+			}
 			continue
 		}
 		change := day.Views - state.importedDays[id]

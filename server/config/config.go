@@ -39,6 +39,10 @@ type Settings struct {
 	IgnoreAddresses      []string      `group:"Counting" placeholder:"RANGE" help:"Addresses or ranges whose views are not counted, such as the office."`
 	TrendingHalfLife     time.Duration `default:"6h" group:"Counting" help:"Time in which a view's weight in trending halves."`
 
+	SiteURL       []string `group:"Discovery" name:"site-url" placeholder:"URL" help:"Where the site is. viewrank then finds its posts by itself. Further URLs are other names of the same site."`
+	ListedPaths   []string `group:"Discovery" placeholder:"PATTERN" help:"Pages to put on the boards whatever discovery thinks, such as /notes/*."`
+	UnlistedPaths []string `group:"Discovery" placeholder:"PATTERN" help:"Pages to keep off the boards, such as /legal/*."`
+
 	Public         Figures       `default:"counts" group:"Access" help:"What needs no token: ranks (no numbers), counts (and current boards), or all (also histories and the dashboard)."`
 	RateLimit      RateLimit     `default:"600/1m" group:"Access" help:"Operations per client address, or off."`
 	RateAlgorithm  RateAlgorithm `default:"token-bucket" group:"Access" help:"token-bucket, sliding-window or fixed-window."`
@@ -128,6 +132,7 @@ func (s *Settings) Effective() Settings {
 	if s.Demo {
 		effective.DataDir, effective.DatabaseURL, effective.RedisURL = filepath.Join(s.DataDir, "demo"), "", ""
 		effective.AcceptTimezoneChange, effective.WatchBinlog, effective.Public = true, false, SeeAll
+		effective.SiteURL = nil
 	}
 	return effective
 }

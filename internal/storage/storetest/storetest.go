@@ -115,6 +115,6 @@ func EditMerge(ctx context.Context, db *database.DB, from, into int64) error {
 		if deleted, err := tx.Post.Delete().Where(post.ID(from)).Exec(ctx); err != nil || deleted == 0 {
 			return err
 		}
-		return tx.PostMerge.Create().SetID(from).SetPostID(into).SetCreatedAt(time.Now()).Exec(ctx)
+		return tx.PostMerge.Create().SetID(from).SetPostID(into).SetSlugKey("").SetCreatedAt(time.Now()).Exec(ctx)
 	})
 }

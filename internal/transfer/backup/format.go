@@ -20,6 +20,7 @@ import (
 	"entgo.io/ent/dialect/sql/schema"
 	"entgo.io/ent/schema/field"
 
+	"github.com/viewrank/viewrank/ent/discovery"
 	"github.com/viewrank/viewrank/ent/ledger"
 	"github.com/viewrank/viewrank/ent/migrate"
 	"github.com/viewrank/viewrank/ent/parkedcall"
@@ -52,7 +53,7 @@ type Table struct {
 // dataTables returns the tables that a backup holds, each after those that it
 // refers to. The others describe running servers and their Redis.
 func dataTables() []*schema.Table {
-	seen := map[string]bool{ledger.Table: true, parkedcall.Table: true, proof.Table: true, viewwriter.Table: true}
+	seen := map[string]bool{discovery.Table: true, ledger.Table: true, parkedcall.Table: true, proof.Table: true, viewwriter.Table: true}
 	var ordered []*schema.Table
 	var visit func(*schema.Table)
 	visit = func(table *schema.Table) {

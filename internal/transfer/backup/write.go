@@ -10,12 +10,14 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"time"
 
 	entsql "entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/schema"
 
 	"github.com/viewrank/viewrank/ent"
+	"github.com/viewrank/viewrank/ent/siteday"
 	"github.com/viewrank/viewrank/internal/storage/database"
 	"github.com/viewrank/viewrank/internal/transfer/wholefile"
 )
@@ -73,7 +75,9 @@ func dump(ctx context.Context, db *database.DB, tx *ent.Client, out io.Writer, n
 	}
 	tables := dataTables()
 	for _, table := range tables {
-		header.Tables = append(header.Tables, Table{table.Name, names(table.Columns), lastIDs[table.Name]})
+		// A sketch of readers must not outlive the next day.
+		columns := slices.DeleteFunc(names(table.Columns), func(name string) bool { return table.Name == siteday.Table && name == siteday.FieldSketch })
+		header.Tables = append(header.Tables, Table{table.Name, columns, lastIDs[table.Name]})
 	}
 	lines := json.NewEncoder(out)
 	lines.SetEscapeHTML(false)

@@ -3,7 +3,6 @@ package importer
 import (
 	"cmp"
 	"context"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -93,7 +92,7 @@ func oneLine(text string) string {
 }
 
 func (p *plannedPost) input() post.Input {
-	in := post.Input{Slug: post.Some(p.slug), Title: post.Some(cmp.Or(p.title, titleOf(p.slug))), WasPublic: p.wasPublic}
+	in := post.Input{Slug: post.Some(p.slug), Title: post.Some(cmp.Or(p.title, post.TitleOf(p.slug))), WasPublic: p.wasPublic}
 	// Any other post is published, or scheduled if its date is still to come.
 	if p.draft || p.scheduled && p.published.IsZero() {
 		in.Status = post.Some(post.Draft)
@@ -117,15 +116,6 @@ func (p *plannedPost) input() post.Input {
 		in.PublishedAt = post.Some(p.published)
 	}
 	return in
-}
-
-// titleOf stands in for the title that a file lacks.
-func titleOf(slug string) string {
-	if decoded, err := url.PathUnescape(slug); err == nil && utf8.ValidString(decoded) {
-		slug = decoded
-	}
-	title := []rune(cmp.Or(oneLine(strings.Trim(slug, "/")), "/"))
-	return string(title[:min(len(title), post.MaxText)])
 }
 
 // createPosts makes the planned posts.

@@ -52,7 +52,7 @@ func readForm(encoded string) (url.Values, error) {
 
 // readRequest reads the post that a form names, and its visitor.
 func readRequest(form url.Values) (view.Request, error) {
-	request := view.Request{Visitor: form.Get("visitor")}
+	request := view.Request{Visitor: form.Get("visitor"), Page: form.Get("page")}
 	if slugs := form["slug"]; slugs != nil {
 		request.Slug = &slugs[0]
 	}

@@ -46,6 +46,7 @@ CREATE TABLE IF NOT EXISTS `post_aliases` (
 ) CHARSET utf8mb4 COLLATE utf8mb4_bin;
 CREATE TABLE IF NOT EXISTS `post_merges` (
   `id` bigint NOT NULL,
+  `slug_key` longtext NOT NULL,
   `created_at` datetime(6) NOT NULL,
   `post_id` bigint NOT NULL,
   PRIMARY KEY (`id`),

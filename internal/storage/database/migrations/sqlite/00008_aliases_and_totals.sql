@@ -34,6 +34,7 @@ CREATE UNIQUE INDEX `post_aliases_external_id_key` ON `post_aliases` (`external_
 CREATE INDEX `postalias_post_id` ON `post_aliases` (`post_id`);
 CREATE TABLE `post_merges` (
   `id` integer NOT NULL,
+  `slug_key` text NOT NULL,
   `created_at` datetime NOT NULL,
   `post_id` integer NOT NULL,
   PRIMARY KEY (`id`),
