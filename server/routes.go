@@ -39,6 +39,6 @@ func (s *Server) routes() (http.Handler, error) {
 	mux.Handle("GET /badge.svg", measure.wrap("badge", badge))
 	mux.HandleFunc("GET /livez", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
 	mux.HandleFunc("GET /readyz", s.ready)
-	err := errors.Join(web.MountDashboard(mux), web.MountScript(mux), web.MountPlayground(mux, s.site.Settings.PlaygroundAssets))
+	err := errors.Join(web.MountDashboard(mux), web.MountScript(mux), web.MountPlayground(mux))
 	return s.site.Tracing.Middleware(mux), err
 }

@@ -17,10 +17,9 @@ import (
 
 // Settings configures a server, and every command that works on its stores.
 type Settings struct {
-	Listen           string `default:"127.0.0.1:8080" group:"Server" help:"Address to serve on."`
-	MetricsListen    string `group:"Server" placeholder:"ADDRESS" help:"Address for /metrics and /debug/pprof/. Keep it private. Off by default."`
-	PlaygroundAssets string `group:"Server" placeholder:"DIR" help:"A node_modules folder with graphiql, react and react-dom, to use in place of the CDN."`
-	Demo             bool   `group:"Server" help:"Use sample posts and views, in a store of their own under data-dir."`
+	Listen        string `default:"127.0.0.1:8080" group:"Server" help:"Address to serve on."`
+	MetricsListen string `group:"Server" placeholder:"ADDRESS" help:"Address for /metrics and /debug/pprof/. Keep it private. Off by default."`
+	Demo          bool   `group:"Server" help:"Use sample posts and views, in a store of their own under data-dir."`
 
 	LogLevel  slog.Level `default:"info" group:"Server" help:"debug, info, warn or error."`
 	LogFormat string     `default:"text" enum:"text,json" group:"Server" help:"text or json."`

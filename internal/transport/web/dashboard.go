@@ -3,7 +3,6 @@ package web
 import (
 	"embed"
 	"net/http"
-	"path"
 )
 
 //go:embed dashboard
@@ -16,9 +15,8 @@ const dashboardPolicy = "default-src 'none'; script-src 'self'; style-src 'self'
 
 // MountDashboard serves the dashboard at /, and its files under /dashboard/.
 func MountDashboard(mux *http.ServeMux) error {
-	types := map[string]string{".html": typeHTML, ".css": typeCSS, ".js": typeJS, ".svg": typeSVG}
 	return eachFile(dashboardFiles, "dashboard", func(name string, body []byte) {
-		pattern, f := "GET /dashboard/"+name, newFile(body, types[path.Ext(name)], revalidate)
+		pattern, f := "GET /dashboard/"+name, newFile(body, typeOf(name), revalidate)
 		if name == "index.html" {
 			pattern = "GET /{$}"
 		}

@@ -3,8 +3,11 @@ package web
 import (
 	"bytes"
 	"embed"
+	"io/fs"
 	"net/http"
+	"path"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
@@ -19,7 +22,12 @@ const (
 	typeCSS  = "text/css; charset=utf-8"
 	typeJS   = "text/javascript; charset=utf-8"
 	typeSVG  = "image/svg+xml"
+	typeText = "text/plain; charset=utf-8"
 )
+
+func typeOf(name string) string {
+	return map[string]string{".html": typeHTML, ".css": typeCSS, ".js": typeJS, ".svg": typeSVG, ".txt": typeText}[path.Ext(name)]
+}
 
 // file is a finished answer with an ETag.
 type file struct {
@@ -40,15 +48,16 @@ func (f *file) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(f.body))
 }
 
-// eachFile visits the files of an embedded folder, by name.
+// eachFile visits the files beneath an embedded folder, in order, by their paths within it.
 func eachFile(files embed.FS, folder string, visit func(name string, body []byte)) error {
-	entries, err := files.ReadDir(folder)
-	for _, entry := range entries {
-		body, err := files.ReadFile(folder + "/" + entry.Name())
-		if err != nil {
+	return fs.WalkDir(files, folder, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
 			return err
 		}
-		visit(entry.Name(), body)
-	}
-	return err
+		body, err := files.ReadFile(name)
+		if err == nil {
+			visit(strings.TrimPrefix(name, folder+"/"), body)
+		}
+		return err
+	})
 }

@@ -3,10 +3,10 @@ package web_test
 import (
 	"bufio"
 	"bytes"
+	"compress/gzip"
 	"encoding/json"
+	"io"
 	"net/http"
-	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -54,9 +54,14 @@ func TestPlaygroundExamplesWorkOnTheDemoAndOnAnEmptyStore(t *testing.T) {
 	list := regexp.MustCompile(`const examples = (.*);`).FindStringSubmatch(get(empty, "/playground").Body.String())
 	require.NotNil(t, list)
 	require.NoError(t, json.Unmarshal([]byte(list[1]), &examples))
-	require.Len(t, examples, 5)
+	require.Len(t, examples, 6)
 
 	for _, example := range examples {
+		if strings.Contains(example, "mutation MakePost") {
+			assert.Contains(t, firstResult(t, empty, example), "UNAUTHENTICATED")
+			assert.Contains(t, empty.Admin().Must(example, nil, nil), `"slug":"hello"`)
+			continue
+		}
 		assert.NotContains(t, firstResult(t, empty, example), `"errors"`, example)
 		assert.NotRegexp(t, `"errors"|null|\[\]`, firstResult(t, demo, example), example)
 	}
@@ -82,31 +87,21 @@ func firstResult(t *testing.T, s *viewranktest.Server, query string) string {
 	return ""
 }
 
-func TestPlaygroundPinsTheCDNsFiles(t *testing.T) {
+func TestPlaygroundLoadsOnlyItsOwnFiles(t *testing.T) {
 	t.Parallel()
-	page := get(viewranktest.New(t, viewranktest.SQLAlone()), "/playground").Body.String()
-	assert.Len(t, regexp.MustCompile(`"https://[^"]+" integrity="sha256-`).FindAllString(page, -1), 4)
-}
-
-func TestPlaygroundServesOnlyWhatItNeedsOfAFolder(t *testing.T) {
-	t.Parallel()
-	dir := t.TempDir()
-	_, err := viewranktest.Start(viewranktest.Flags("--playground-assets=" + dir))
-	require.ErrorContains(t, err, "playground-assets: ")
-	assert.ErrorContains(t, err, "graphiql.min.css")
-
-	for _, name := range []string{
-		"graphiql/graphiql.min.css", "graphiql/graphiql.min.js", "graphiql/package.json",
-		"react/umd/react.production.min.js", "react-dom/umd/react-dom.production.min.js",
-	} {
-		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700))
-		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(name), 0o600))
-	}
-	s := viewranktest.New(t, viewranktest.SQLAlone(), viewranktest.Flags("--playground-assets="+dir))
+	s := viewranktest.New(t, viewranktest.SQLAlone())
 	urls := links(get(s, "/playground").Body.String())
-	require.Len(t, urls, 5)
+	require.Len(t, urls, 4)
 	for _, url := range urls[1:] { // the first is the icon
-		assert.Equal(t, url, "playground/"+get(s, "/"+url).Body.String())
+		plain, packed := get(s, "/"+url), get(s, "/"+url, "Accept-Encoding", "gzip, br")
+		require.Equal(t, http.StatusOK, plain.Code, url)
+		assert.Empty(t, plain.Header().Get("Content-Encoding"))
+		assert.Equal(t, "gzip", packed.Header().Get("Content-Encoding"))
+		reader, err := gzip.NewReader(packed.Body)
+		require.NoError(t, err)
+		unpacked, err := io.ReadAll(reader)
+		require.NoError(t, err)
+		assert.True(t, bytes.Equal(unpacked, plain.Body.Bytes()), url)
 	}
-	assert.Equal(t, http.StatusNotFound, get(s, "/playground/graphiql/package.json").Code)
+	assert.Equal(t, "../playground", get(s, "/playground/").Header().Get("Location"))
 }

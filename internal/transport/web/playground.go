@@ -2,71 +2,67 @@ package web
 
 import (
 	"bytes"
+	"compress/gzip"
 	"embed"
-	"fmt"
 	"html/template"
+	"io"
 	"net/http"
-	"os"
-	"path/filepath"
-
-	"github.com/99designs/gqlgen/graphql/playground"
+	"strings"
+	"sync"
 )
 
-//go:embed playground.html examples
+//go:embed playground
 var playgroundFiles embed.FS
 
-// asset is a file that the playground's page loads.
-type asset struct {
-	URL       template.URL
-	Integrity string
-
-	local, contentType string // local is its path under node_modules
-}
-
-// cdnAssets returns the style sheet, then the scripts, as gqlgen pins them.
-// gqlgen's own page can neither open on examples nor work under a path prefix.
-func cdnAssets() (assets []asset) {
-	playground.Handler("", "", func(c *playground.GraphiqlConfig) {
-		assets = []asset{
-			{c.CssUrl, c.CssSRI, "graphiql/graphiql.min.css", typeCSS},
-			{c.ReactUrl, c.ReactSRI, "react/umd/react.production.min.js", typeJS},
-			{c.ReactDOMUrl, c.ReactDOMSRI, "react-dom/umd/react-dom.production.min.js", typeJS},
-			{c.JsUrl, c.JsSRI, "graphiql/graphiql.min.js", typeJS},
-		}
-	})
-	return assets
-}
-
-// MountPlayground serves GraphiQL at /playground. Its code comes from the folder
-// nodeModules, or from a CDN if that is empty.
-func MountPlayground(mux *http.ServeMux, nodeModules string) error {
-	assets := cdnAssets()
-	if nodeModules != "" {
-		for i, a := range assets {
-			body, err := os.ReadFile(filepath.Join(nodeModules, a.local))
-			if err != nil {
-				return fmt.Errorf("playground-assets: must be a node_modules folder with graphiql@4, react@18 and react-dom@18: %w", err)
-			}
-			mux.Handle("GET /playground/"+a.local, newFile(body, a.contentType, revalidate))
-			assets[i] = asset{URL: template.URL("playground/" + a.local)}
-		}
+// MountPlayground serves GraphiQL at /playground, and its files beneath that.
+// gqlgen's own page needs a CDN, and can neither open on examples nor work under a path prefix.
+func MountPlayground(mux *http.ServeMux) error {
+	page, err := playgroundPage()
+	if err != nil {
+		return err
 	}
-	page, err := playgroundPage(assets)
 	mux.Handle("GET /playground", newFile(page, typeHTML, revalidate))
-	return err
+	mux.HandleFunc("GET /playground/{$}", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Location", "../playground") // http.Redirect would make it absolute, and lose a proxy's prefix
+		w.WriteHeader(http.StatusMovedPermanently)
+	})
+	return eachFile(playgroundFiles, "playground/lib", func(name string, packed []byte) {
+		name = strings.TrimSuffix(name, ".gz")
+		mux.Handle("GET /playground/"+name, gzipped(packed, typeOf(name)))
+	})
 }
 
-func playgroundPage(assets []asset) ([]byte, error) {
-	data := struct {
-		Style    asset
-		Scripts  []asset
-		Examples []string
-	}{Style: assets[0], Scripts: assets[1:]}
-	err := eachFile(playgroundFiles, "examples", func(_ string, query []byte) { data.Examples = append(data.Examples, string(query)) })
+func playgroundPage() ([]byte, error) {
+	var examples []string
+	err := eachFile(playgroundFiles, "playground/examples", func(_ string, query []byte) { examples = append(examples, string(query)) })
 	if err != nil {
 		return nil, err
 	}
 	var page bytes.Buffer
-	err = template.Must(template.ParseFS(playgroundFiles, "playground.html")).Execute(&page, data)
+	err = template.Must(template.ParseFS(playgroundFiles, "playground/index.html")).Execute(&page, examples)
 	return page.Bytes(), err
+}
+
+// gzipped serves a file that is embedded packed. It is unpacked only once a client cannot take it so.
+func gzipped(packed []byte, contentType string) http.HandlerFunc {
+	asStored := newFile(packed, contentType, revalidate)
+	unpack := sync.OnceValues(func() (*file, error) {
+		reader, err := gzip.NewReader(bytes.NewReader(packed))
+		if err != nil {
+			return nil, err
+		}
+		body, err := io.ReadAll(reader)
+		return newFile(body, contentType, revalidate), err
+	})
+	return func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Vary", "Accept-Encoding")
+		if strings.Contains(r.Header.Get("Accept-Encoding"), "gzip") {
+			w.Header().Set("Content-Encoding", "gzip")
+			asStored.ServeHTTP(w, r)
+		} else if plain, err := unpack(); err != nil {
+			http.Error(w, err.Error(), http.StatusInternalServerError)
+		} else {
+			plain.ServeHTTP(w, r)
+		}
+	}
 }
