@@ -1,36 +1,70 @@
-// The figures above the chart.
+// The subject's figures, and its chart.
 
-import { change, element, longDay, whole } from "./format.js";
+import { choose } from "./address.js";
+import { Card } from "./card.js";
+import { Chart } from "./chart.js";
+import { counted, fullDay, longDay, percent, sum, whole } from "./format.js";
+import { html } from "./html.js";
 
-/** The days of history that the figures need: 30 whole ones, the 30 before them, and today. */
-export const FIGURE_DAYS = 61;
+const LABELS = { views: "Views", readers: "Readers" };
 
-const sum = (days) => days.reduce((total, day) => total + day.views, 0);
+export const spanText = ({ from, to }) => (from === to ? longDay(from) : `${fullDay(from)} – ${fullDay(to)}`);
 
-/** Shows the figures of a list of {date, views} that ends today. charted is the part of it in the chart. */
-export function drawFigures(history, charted) {
-  const past = history.slice(0, -1);
-  const best = charted.reduce((a, b) => (b.views >= a.views ? b : a));
-  document.querySelector("#figures").replaceChildren(
-    figure("Today so far", history.at(-1).views, `${whole(past.at(-1).views)} yesterday`),
-    compared(past, 7),
-    compared(past, 30),
-    figure("Best day shown", best.views, best.views ? longDay(best.date) : "No views"),
-  );
+// Today is left out of both sides, or every morning would look like a fall.
+function comparison({ question: { range }, site, subject }, field) {
+  if (range.allTime) return "All time";
+  const days = range.days - (range.to === site.today ? 1 : 0);
+  if (days === 0) return `${whole(subject.before[0][field])} yesterday`;
+  const [now, before] = [subject.days.slice(-range.days), subject.before].map((list) => sum(list.slice(0, days), field));
+  const other = range.days === 1 ? "day before" : `prior ${counted(range.days, "day")}`;
+  if (!before) return "Nothing to compare with";
+  const [way, sign] = now >= before ? ["up", "+"] : ["down", "−"];
+  return html`<b class=${way}>${sign}${percent(Math.abs(now / before - 1))}</b> vs. ${other}`;
 }
 
-// Whole days only, or every morning would look like a fall.
-function compared(past, days) {
-  const [views, before] = [sum(past.slice(-days)), sum(past.slice(-2 * days, -days))];
-  const label = `${days} days to yesterday`;
-  if (!before) return figure(label, views, `None in the prior ${days}`);
-  const text = change(views / before - 1);
-  return figure(label, views, element("b", text, { "+": "up", "-": "down" }[text[0]]), ` vs. prior ${days}`);
+function Figure({ id, label, value, note, ...button }) {
+  return html`
+    <${button.onClick ? "button" : "div"} id=${id} class="figure" ...${button}>
+      <span class="label">${label}</span><span class="amount">${whole(value)}</span><span class="soft">${note}</span>
+    <//>`;
 }
 
-function figure(label, views, ...remark) {
-  const [box, note] = [element("div"), element("dd", "", "note")];
-  note.append(...remark);
-  box.append(element("dt", label), element("dd", whole(views), "amount"), note);
-  return box;
+function figures(report, metric) {
+  const { question: { kind, range }, subject } = report;
+  const days = subject.days.slice(-range.days);
+  const total = (field, allTime) => html`
+    <${Figure} id=${field} label=${LABELS[field]} value=${(range.allTime ? allTime : undefined) ?? sum(days, field)}
+      note=${range.allTime && allTime === undefined ? "Last 365 days" : comparison(report, field)}
+      ...${kind === "site" && { "aria-pressed": field === metric, onClick: () => choose({ metric: field === "readers" && field }) }} />`;
+  const best = subject.days.reduce((a, b) => (b[metric] >= a[metric] ? b : a));
+  return html`
+    <div class="figures">
+      ${total("views", subject.viewCount)}
+      ${kind === "site" && total("readers", subject.readerCount)}
+      ${kind === "post" && !range.allTime && html`
+        <${Figure} id="all-time" label="All time" value=${subject.viewCount} note=${subject.live ? `No. ${subject.live.rank} today` : "Views"} />`}
+      <${Figure} label="Per day" value=${sum(days, metric) / days.length} note="${LABELS[metric]}, over ${counted(days.length, "day")}" />
+      <${Figure} label="Best day shown" value=${best[metric]} note=${best[metric] ? longDay(best.date) : `No ${metric}`} />
+    </div>`;
+}
+
+export function History({ report, range, stale, metric: wanted }) {
+  const fields = report?.question.kind === "site" ? ["views", "readers"] : ["views"];
+  const metric = fields.includes(wanted) ? wanted : "views";
+  const compared = !range.allTime && range.chartFrom === range.from;
+  const csv = () => {
+    const { days, before } = report.subject;
+    const columns = ["date", ...fields];
+    const values = (day) => columns.map((column) => day[column]);
+    return [`days-${range.chartFrom}-${range.to}`, [
+      [...columns, ...(compared ? columns.map((column) => `prior ${column}`) : [])],
+      ...days.map((day, i) => [...values(day), ...(compared ? values(before[i]) : [])]),
+    ]];
+  };
+  const legend = compared && html`<span class="soft legend"><i class="key before" />Prior ${counted(range.days, "day")}</span>`;
+  return html`<${Card} id="history" class="wide" title=${range.allTime ? "All time" : spanText(range)} tools=${legend} csv=${csv} stale=${stale}
+    note=${range.allTime && "The chart shows the last 365 days"} body=${() => html`
+      ${figures(report, metric)}
+      <${Chart} label="${LABELS[metric]} per day" days=${report.subject.days} before=${compared ? report.subject.before : []}
+        series=${[{ field: metric, label: LABELS[metric] }]} from=${range.from} today=${report.site.today} />`} />`;
 }
