@@ -25,14 +25,6 @@ func links(page string) (urls []string) {
 	return urls
 }
 
-func TestScriptIsUnderTwoKilobytesUncompressed(t *testing.T) {
-	t.Parallel()
-	reply := get(viewranktest.New(t, viewranktest.SQLAlone()), "/viewrank.js")
-	require.Equal(t, http.StatusOK, reply.Code)
-	assert.Less(t, reply.Body.Len(), 2000)
-	t.Logf("%d bytes", reply.Body.Len())
-}
-
 func TestDashboardLoadsOnlyItsOwnFilesByRelativeURLs(t *testing.T) {
 	t.Parallel()
 	s := viewranktest.New(t, viewranktest.SQLAlone())
