@@ -140,9 +140,9 @@ func (r *reading) queueKin(ctx context.Context, made *post.Post) error {
 	return again(r.DB.Write, fresh, sitepage.PageKeyIn(keys...), sitepage.Queue(idle)).Exec(ctx)
 }
 
-// update leaves a listed post's new title, and its unlisting, to the end of the pass.
+// update leaves a listed post's new title, and its unlisting, to the end of the pass, unless the admin asked for the read.
 func (r *reading) update(ctx context.Context, existing *ent.Post, in post.Input) error {
-	if existing.Status == entpost.StatusPUBLISHED {
+	if existing.Status == entpost.StatusPUBLISHED && !r.row.Approved {
 		myTitle, myStatus := post.DiscoveryOwns(existing)
 		if myTitle && in.Title.Given && *in.Title.Value != existing.Title && !post.Untitled(existing) {
 			r.row.Pending, r.row.Title, in.Title = retitle, *in.Title.Value, post.Optional[string]{}

@@ -89,6 +89,9 @@ func (l *Lobby) Hold(v view.Held) bool {
 	if at.ExternalID != "" {
 		name, shown = post.LinkKey(at.ExternalID), at.Path+post.LinkKey(at.ExternalID)
 	}
+	if at.Stray {
+		shown = v.Slug
+	}
 	u, reason := l.locate(at)
 	if v.Page != "" {
 		u, reason = l.locate(l.catalog.Address(v.Page))

@@ -41,7 +41,7 @@ func (c change) harms() bool {
 	return c.row.Pending == retitle || mine && c.own.Status == entpost.StatusPUBLISHED
 }
 
-// settle ends a pass, once no page that has a post waits to be read.
+// settle ends a pass, once none of the site's pages waits to be read.
 func (s *Service) settle(ctx context.Context) error {
 	reads, pages := s.progress.reads.Load(), s.DB.Read.SitePage
 	if reads == s.progress.settledAt {
@@ -51,7 +51,7 @@ func (s *Service) settle(ctx context.Context) error {
 		s.progress.settledAt = reads
 		return err
 	}
-	if going, err := pages.Query().Where(sitepage.QueueGT(idle), sitepage.NotBeforeLTE(s.now()), sitepage.PostIDNEQ(0)).Exist(ctx); going || err != nil {
+	if going, err := pages.Query().Where(sitepage.QueueGT(strays), sitepage.NotBeforeLTE(s.now())).Exist(ctx); going || err != nil {
 		return err
 	}
 	s.changing.Lock()

@@ -150,29 +150,32 @@ func (s *Service) readRobots(ctx context.Context) (*robotstxt.RobotsData, error)
 
 func (k *knowledge) allows(u *url.URL) bool { return k.robots.TestAgent(u.RequestURI(), fetch.Agent) }
 
+var loginPath = regexp.MustCompile(`(?i)log-?in|sign-?in|auth|private`)
+
 // readHome also finds out whether the site answers any path. A home page that is not shown to us says nothing.
 func (s *Service) readHome(ctx context.Context, site *knowledge) (home *page.Page, problem string, err error) {
-	if !site.allows(s.Scope.Home()) {
-		return &page.Page{}, "robots.txt disallows the home page: allow the user agent " + fetch.Agent + " there", nil
+	var got fetched
+	if problem = "robots.txt disallows the home page: allow the user agent " + fetch.Agent + " there"; site.allows(s.Scope.Home()) {
+		if got, err = s.fetchPage(ctx, fetch.Request{URL: s.Scope.Home(), Follow: func(to *url.URL) bool { return site.allows(to) && !loginPath.MatchString(to.Path) }}); err != nil {
+			return nil, "", err
+		}
+		problem = fmt.Sprintf("the home page answered %d and no HTML: check site-url, and let the user agent %s through. "+
+			"Pages that are not shown to it are counted, but not listed", got.status, fetch.Agent)
 	}
-	got, err := s.fetchPage(ctx, fetch.Request{URL: s.Scope.Home(), Follow: site.allows})
-	if err != nil {
-		return nil, "", err
-	}
-	if got.page == nil {
-		return &page.Page{}, fmt.Sprintf("the home page answered %d and no HTML, so pages are counted but not listed: "+
-			"check site-url, and let the user agent %s through", got.status, fetch.Agent), nil
-	}
-	site.home = got.page.Home()
 	if probe := s.Scope.Home().JoinPath("viewrank-" + strings.ToLower(rand.Text()) + "/"); site.allows(probe) {
-		// A site that fails on a missing page does not answer every path.
-		missing, err := s.fetchPage(ctx, fetch.Request{URL: probe, Follow: site.allows, Stray: true})
+		// A site that sends the home page to its login does so with any path, and that is no 200.
+		follow := func(to *url.URL) bool { return got.page != nil && site.allows(to) }
+		missing, err := s.fetchPage(ctx, fetch.Request{URL: probe, Follow: follow, Stray: true})
 		if errors.Is(err, fetch.ErrPaused) {
 			return nil, "", err
 		} else if err == nil {
 			site.answersAll = missing.status == http.StatusOK
 		}
 	}
+	if got.page == nil {
+		return &page.Page{}, problem, nil
+	}
+	site.home = got.page.Home()
 	return got.page, "", nil
 }
 
