@@ -52,6 +52,10 @@ models:
     model: github.com/viewrank/viewrank/internal/discovery.UnknownPage
   Discovery:
     model: github.com/viewrank/viewrank/internal/discovery.Status
+  AuthorEntry:
+    model: github.com/viewrank/viewrank/graph/model.GroupEntry
+  TagEntry:
+    model: github.com/viewrank/viewrank/graph/model.GroupEntry
   ViewStatus:
     model: github.com/viewrank/viewrank/internal/view.Status
   ViewInput:

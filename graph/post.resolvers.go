@@ -113,8 +113,8 @@ func (r *queryResolver) Post(ctx context.Context, id *int64, slug *string, exter
 	return readPost(ctx, r.svc.Posts, (*post.Catalog).Find, name)
 }
 
-func (r *queryResolver) Posts(ctx context.Context, first int, after *string, tag *string, authorID *int64, status model.PostStatus) (*model.PostConnection, error) {
-	filter := post.Filter{Status: post.StatusNamed(status.String()), Tag: tag, Author: authorID}
+func (r *queryResolver) Posts(ctx context.Context, first int, after *string, tag *string, authorID *int64, status model.PostStatus, search *string) (*model.PostConnection, error) {
+	filter := post.Filter{Status: post.StatusNamed(status.String()), Tag: tag, Author: authorID, Search: orEmpty(search)}
 	if err := mayList(ctx, filter.Status); err != nil {
 		return nil, err
 	}
@@ -155,7 +155,13 @@ func (r *Resolver) PostConnection() generated.PostConnectionResolver {
 	return &postConnectionResolver{r}
 }
 
+func (r *Resolver) Tag() generated.TagResolver { return &tagResolver{r} }
+
+func (r *Resolver) User() generated.UserResolver { return &userResolver{r} }
+
 type (
 	postResolver           struct{ *Resolver }
 	postConnectionResolver struct{ *Resolver }
+	tagResolver            struct{ *Resolver }
+	userResolver           struct{ *Resolver }
 )

@@ -8,6 +8,7 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"github.com/viewrank/viewrank/internal/access"
+	"github.com/viewrank/viewrank/internal/access/auth"
 	"github.com/viewrank/viewrank/server/config"
 )
 
@@ -24,7 +25,7 @@ func (Privacy) Validate(graphql.ExecutableSchema) error { return nil }
 // MutateOperationContext implements graphql.OperationContextMutator.
 func (Privacy) MutateOperationContext(ctx context.Context, op *graphql.OperationContext) *gqlerror.Error {
 	if client := access.From(ctx); client.Sees < config.SeeAll {
-		if field, needed := firstHidden(op.Operation.SelectionSet, op.Variables, client.Sees); field != nil {
+		if field, needed := firstHidden(op.Operation.SelectionSet, op.Variables, client); field != nil {
 			return gqlerror.WrapPath(nil, client.MaySee(field.ObjectDefinition.Name+"."+field.Name, needed))
 		}
 	}
@@ -47,15 +48,16 @@ func needs(field *ast.Field, variables map[string]any) config.Figures {
 	return config.SeeRanks
 }
 
-func firstHidden(set ast.SelectionSet, variables map[string]any, sees config.Figures) (*ast.Field, config.Figures) {
+func firstHidden(set ast.SelectionSet, variables map[string]any, client *access.Client) (*ast.Field, config.Figures) {
 	for _, selection := range set {
 		var inner ast.SelectionSet
 		switch s := selection.(type) {
 		case *ast.Field:
-			if !included(s.Directives, variables) {
+			// A reader may see their own history, which only its resolver can tell.
+			if !included(s.Directives, variables) || client.Role == auth.Reader && s.Name == "history" && s.ObjectDefinition.Name == "User" {
 				continue
 			}
-			if needed := needs(s, variables); needed > sees {
+			if needed := needs(s, variables); needed > client.Sees {
 				return s, needed
 			}
 			inner = s.SelectionSet
@@ -68,11 +70,11 @@ func firstHidden(set ast.SelectionSet, variables map[string]any, sees config.Fig
 				inner = s.Definition.SelectionSet
 			}
 		}
-		if field, needed := firstHidden(inner, variables, sees); field != nil {
+		if field, needed := firstHidden(inner, variables, client); field != nil {
 			return field, needed
 		}
 	}
-	return nil, sees
+	return nil, client.Sees
 }
 
 func included(directives ast.DirectiveList, variables map[string]any) bool {

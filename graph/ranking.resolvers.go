@@ -8,6 +8,7 @@ package graph
 import (
 	"context"
 
+	"github.com/viewrank/viewrank/graph/generated"
 	"github.com/viewrank/viewrank/graph/model"
 	"github.com/viewrank/viewrank/internal/board"
 	"github.com/viewrank/viewrank/ranking"
@@ -19,12 +20,12 @@ func (r *postResolver) Ranking(ctx context.Context, obj *model.Post, period mode
 		name.Numbers[0] = int64(*date)
 	}
 	place, err := model.Shared(obj.Sibling, name, func(ids []int64) ([]ranking.Entry, error) {
-		return r.svc.Boards.Places(ctx, period.Ranking(), date, ids)
+		return r.svc.Boards.Places(ctx, period.When(date), ids)
 	})
 	if place.Rank == 0 {
 		return nil, err
 	}
-	return &model.RankingEntry{Rank: place.Rank, Views: place.Views, Post: obj}, nil
+	return &model.RankingEntry{Rank: place.Rank, Views: place.Views, Post: obj, On: &model.Board{When: period.When(date), Name: name}}, nil
 }
 
 func (r *postResolver) History(ctx context.Context, obj *model.Post, from ranking.Day, to ranking.Day) ([]*model.DayViews, error) {
@@ -35,18 +36,16 @@ func (r *postResolver) History(ctx context.Context, obj *model.Post, from rankin
 	return model.History(from, views), err
 }
 
-func (r *queryResolver) Rankings(ctx context.Context, period model.Period, limit int, offset int, date *ranking.Day, tag *string) ([]*model.RankingEntry, error) {
-	entries, err := r.svc.Boards.OfPeriod(ctx, period.Ranking(), date, board.Request{Filter: board.Filter{Tag: tag}, Offset: offset, Limit: limit})
-	return model.RankingEntries(entries), err
+func (r *queryResolver) Rankings(ctx context.Context, period model.Period, limit int, offset int, date *ranking.Day, tag *string, filter *model.BoardFilter) ([]*model.RankingEntry, error) {
+	return r.rankings(ctx, period.When(date), board.Request{Filter: filter.With(tag), Offset: offset, Limit: limit})
 }
 
-func (r *queryResolver) RankingsBetween(ctx context.Context, from ranking.Day, to ranking.Day, limit int, offset int, tag *string) ([]*model.RankingEntry, error) {
-	entries, err := r.svc.Boards.Between(ctx, ranking.Span{From: from, To: to}, board.Request{Filter: board.Filter{Tag: tag}, Offset: offset, Limit: limit})
-	return model.RankingEntries(entries), err
+func (r *queryResolver) RankingsBetween(ctx context.Context, from ranking.Day, to ranking.Day, limit int, offset int, tag *string, filter *model.BoardFilter) ([]*model.RankingEntry, error) {
+	return r.rankings(ctx, board.When{From: &from, To: &to}, board.Request{Filter: filter.With(tag), Offset: offset, Limit: limit})
 }
 
-func (r *queryResolver) Trending(ctx context.Context, limit int, tag *string) ([]*model.TrendingEntry, error) {
-	entries, err := r.svc.Boards.Trending(ctx, board.Filter{Tag: tag}, limit)
+func (r *queryResolver) Trending(ctx context.Context, limit int, tag *string, filter *model.BoardFilter) ([]*model.TrendingEntry, error) {
+	entries, err := r.svc.Boards.Trending(ctx, filter.With(tag), limit)
 	return model.TrendingEntries(entries), err
 }
 
@@ -54,3 +53,16 @@ func (r *queryResolver) SiteHistory(ctx context.Context, from ranking.Day, to ra
 	views, err := r.svc.Boards.SiteHistory(ctx, ranking.Span{From: from, To: to})
 	return model.History(from, views), err
 }
+
+func (r *rankingEntryResolver) PreviousRank(ctx context.Context, obj *model.RankingEntry) (*int, error) {
+	name := obj.On.Name
+	name.Field += ".previousRank"
+	rank, err := model.Shared(obj.Post.Sibling, name, func(ids []int64) ([]int, error) {
+		return r.svc.Boards.PreviousRanks(ctx, obj.On.When, obj.On.Filter, ids)
+	})
+	return model.Rank(rank), err
+}
+
+func (r *Resolver) RankingEntry() generated.RankingEntryResolver { return &rankingEntryResolver{r} }
+
+type rankingEntryResolver struct{ *Resolver }

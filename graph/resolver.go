@@ -44,6 +44,7 @@ type Services struct {
 	Views         *view.Service
 	Tally         *tally.Tally
 	Discovery     *discovery.Service
+	Gate          *access.Gate
 	Boards        *board.Service
 	Comments      *comment.Service
 	Sales         *sale.Service

@@ -32,6 +32,13 @@ func (r *siteResolver) Days(ctx context.Context, obj *model.Site, from ranking.D
 	return model.SiteDays(model.History(from, views), figures), err
 }
 
+func (r *siteResolver) UntrustedProxy(ctx context.Context, obj *model.Site) (*string, error) {
+	if err := requireStats(ctx); err != nil {
+		return nil, err
+	}
+	return r.svc.Gate.Suspect(), nil
+}
+
 func (r *Resolver) Query() generated.QueryResolver { return &queryResolver{r} }
 
 func (r *Resolver) Site() generated.SiteResolver { return &siteResolver{r} }

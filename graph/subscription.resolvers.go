@@ -10,7 +10,6 @@ import (
 
 	"github.com/viewrank/viewrank/graph/generated"
 	"github.com/viewrank/viewrank/graph/model"
-	"github.com/viewrank/viewrank/internal/board"
 	"github.com/viewrank/viewrank/internal/post"
 )
 
@@ -19,9 +18,9 @@ func (r *subscriptionResolver) PostViewed(ctx context.Context, id int64) (<-chan
 	return oneEvent(model.Posts([]post.Counted{counted})[0]), err
 }
 
-func (r *subscriptionResolver) RankingsChanged(ctx context.Context, period model.Period, limit int, tag *string) (<-chan []*model.RankingEntry, error) {
-	entries, err := r.svc.Subscriptions.Board(ctx, period.Ranking(), board.Filter{Tag: tag}, limit)
-	return oneEvent(model.RankingEntries(entries)), err
+func (r *subscriptionResolver) RankingsChanged(ctx context.Context, period model.Period, limit int, tag *string, filter *model.BoardFilter) (<-chan []*model.RankingEntry, error) {
+	entries, err := r.svc.Subscriptions.Board(ctx, period.Ranking(), filter.With(tag), limit)
+	return oneEvent(model.RankingEntries(entries, period.When(nil), filter.With(tag))), err
 }
 
 func (r *Resolver) Subscription() generated.SubscriptionResolver { return &subscriptionResolver{r} }

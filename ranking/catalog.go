@@ -1,6 +1,12 @@
 package ranking
 
-import "context"
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
 
 // Catalog knows the posts. Its version is a number that rises with each edit of any of them.
 type Catalog interface {
@@ -17,7 +23,31 @@ type Catalog interface {
 // Filter narrows a board to some posts, and its zero value keeps them all. It is comparable.
 // It may gain fields, so a Store should pass it to [Catalog.Matching] rather than read them.
 type Filter struct {
-	Tag int64
+	Tag, Author          int64
+	AnyTags, WithoutTags IDSet
+	Since                time.Time // published then or later; in UTC
+}
+
+// IDSet is some ids in a comparable form: in order, with commas between them.
+type IDSet string
+
+// SetOf returns the set of the ids.
+func SetOf(ids []int64) IDSet {
+	var texts []string
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+		texts = append(texts, strconv.FormatInt(id, 10))
+	}
+	return IDSet(strings.Join(texts, ","))
+}
+
+// IDs returns the set's ids.
+func (s IDSet) IDs() (ids []int64) {
+	for text := range strings.SplitSeq(string(s), ",") {
+		if id, err := strconv.ParseInt(text, 10, 64); err == nil {
+			ids = append(ids, id)
+		}
+	}
+	return ids
 }
 
 // IsZero reports whether the filter keeps every post.

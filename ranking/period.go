@@ -52,6 +52,16 @@ func (p Period) Span(day Day) Span {
 	}
 }
 
+// Before returns the days just before a span of the period, which make another. It returns false for all time.
+func (p Period) Before(span Span) (Span, bool) {
+	return p.Span(span.From - 1), p != AllTime && span.From > FirstDay
+}
+
+// Before returns as many days just before the span, as far as they can have views.
+func (s Span) Before() (Span, bool) {
+	return Span{max(FirstDay, s.From-(s.To-s.From)-1), s.From - 1}, s.From > FirstDay
+}
+
 // Board is a stored ranking: one calendar period, or all time.
 type Board struct {
 	Period Period

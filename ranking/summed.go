@@ -8,17 +8,19 @@ import (
 	"sync"
 )
 
-// The two lengths at which a summed board is asked for.
+// The lengths at which a summed board is asked for.
 const (
 	// Head is enough for a board's first pages.
 	Head = 256
+	// Deep is enough for [Service.Ranks], unless many of the leaders are hidden.
+	Deep = DeepestRank + Head
 	// Whole is for a deeper page, and for a post's rank.
 	Whole = math.MaxInt32
 )
 
 // Cache keeps the boards that the Store has to sum: past and rolling periods, any span, and any Filter.
 type Cache interface {
-	// Standings returns what [Store.Top] gave a short while ago. limit is Head or Whole.
+	// Standings returns what [Store.Top] gave a short while ago. limit is Head, Deep or Whole.
 	Standings(ctx context.Context, selection Selection, limit int) (*Standings, error)
 }
 
@@ -37,7 +39,8 @@ type Standings struct {
 	byPost  []int32 // indexes of Entries, in order of post
 }
 
-func (s *Standings) place(post int64) Entry {
+// Place returns a post's entry, which has no rank if it has no views.
+func (s *Standings) Place(post int64) Entry {
 	s.indexed.Do(func() {
 		s.byPost = make([]int32, len(s.Entries))
 		for i := range s.byPost {
@@ -79,7 +82,7 @@ func (b *summedBoard) Places(ctx context.Context, _ Board, posts []int64) (place
 		}
 	}
 	for _, post := range posts {
-		places = append(places, b.standings.place(post))
+		places = append(places, b.standings.Place(post))
 	}
 	return places, nil
 }
@@ -91,4 +94,38 @@ func (b *summedBoard) Scores(ctx context.Context, board Board, posts []int64) (S
 		views[i] = place.Views
 	}
 	return Scores{Views: views}, err
+}
+
+// DeepestRank is the last place that [Service.Ranks] tells.
+const DeepestRank = 1000
+
+// Ranks returns each post's place among the published posts of a summed board, or 0 if it is not among the first DeepestRank.
+func (s *Service) Ranks(ctx context.Context, selection Selection, posts []int64) ([]int, error) {
+	byPost := make(map[int64]int, len(posts))
+	for _, length := range []int{Deep, Whole} {
+		standings, err := s.cache.Standings(ctx, selection, length)
+		if err != nil {
+			return nil, err
+		}
+		for _, post := range posts {
+			byPost[post] = 0
+		}
+		rank, left := 0, len(byPost)
+		for i := 0; i < len(standings.Entries) && rank < DeepestRank && left > 0; i++ {
+			if post := standings.Entries[i].Post; s.catalog.Published(post) {
+				rank++
+				if _, wanted := byPost[post]; wanted {
+					byPost[post], left = rank, left-1
+				}
+			}
+		}
+		if left == 0 || rank == DeepestRank || len(standings.Entries) < length {
+			break
+		}
+	}
+	ranks := make([]int, len(posts))
+	for i, post := range posts {
+		ranks[i] = byPost[post]
+	}
+	return ranks, nil
 }

@@ -66,6 +66,7 @@ func (s *Server) wire(ctx context.Context) (err error) {
 		AddressCap: settings.AddressCap, Ignored: s.ignored, Secret: on.Row.Secret, Metrics: on.Metrics,
 	})
 	s.services = graph.Services{
+		Gate:     s.gate,
 		Tally:    audience,
 		Posts:    on.Posts,
 		Counter:  on.Counter,

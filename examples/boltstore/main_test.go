@@ -68,7 +68,7 @@ func TestCountsAndRanksBesideItsOwnPage(t *testing.T) {
 	dir := t.TempDir()
 	s := start(t, dir)
 	assert.Equal(t, home, s.send(http.MethodGet, "/", "", nil))
-	s.ask(adminToken, `mutation { a: createPost(input: {title: "A", tags: ["go"]}) { id } b: createPost(input: {title: "B"}) { id } }`)
+	s.ask(adminToken, `mutation { a: createPost(input: {title: "A", tags: ["go"], author: "Ann"}) { id } b: createPost(input: {title: "B"}) { id } }`)
 	assert.JSONEq(t, `{"data": {"a": {"status": "COUNTED"}, "b": {"status": "COUNTED"}, "c": {"viewCount": 2}, "d": {"status": "DUPLICATE"}}}`,
 		s.ask("", `mutation {
 			a: recordView(slug: "a", visitor: "1") { status }
@@ -80,11 +80,17 @@ func TestCountsAndRanksBesideItsOwnPage(t *testing.T) {
 
 	s = start(t, dir)
 	assert.JSONEq(t, `{"data": {
-			"post": {"viewCount": 2},
+			"post": {"viewCount": 2}, "site": {"viewCount": 3},
+			"authorRankings": [{"views": 1, "author": {"name": "Ann"}}], "tagRankings": [{"views": 1}],
+			"kept": [{"views": 1}], "rest": [{"views": 2}], "later": [],
 			"all": [{"views": 2, "post": {"title": "B"}}, {"views": 1, "post": {"title": "A"}}],
 			"tagged": [{"views": 1, "post": {"title": "A"}}]}}`,
 		s.ask("", `{
-			post(id: 2) { viewCount }
+			post(id: 2) { viewCount } site { viewCount }
+			authorRankings(period: ALL_TIME) { views author { name } } tagRankings(period: LAST_7_DAYS) { views }
+			kept: rankings(period: ALL_TIME, filter: {anyTag: ["go"], authorId: 1, publishedSince: "2020-01-01T00:00:00Z"}) { views }
+			rest: rankings(period: ALL_TIME, filter: {withoutTags: ["go"]}) { views }
+			later: rankings(period: ALL_TIME, filter: {publishedSince: "2999-01-01T00:00:00Z"}) { views }
 			all: rankings(period: ALL_TIME) { views post { title } }
 			tagged: rankings(period: LAST_7_DAYS, tag: "go") { views post { title } }
 		}`))

@@ -16,6 +16,10 @@ import (
 
 // region    ************************** generated!.gotpl **************************
 
+type RankingEntryResolver interface {
+	PreviousRank(ctx context.Context, obj *model.RankingEntry) (*int, error)
+}
+
 // endregion ************************** generated!.gotpl **************************
 
 // region    ***************************** args.gotpl *****************************
@@ -114,6 +118,29 @@ func (ec *executionContext) _RankingEntry_views(ctx context.Context, field graph
 }
 func (ec *executionContext) fieldContext_RankingEntry_views(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("RankingEntry", field, false, false, "Int64")
+}
+
+func (ec *executionContext) _RankingEntry_previousRank(ctx context.Context, field graphql.CollectedField, obj *model.RankingEntry) (ret graphql.Marshaler) {
+	return resolveField(
+		ctx, ec.OperationContext,
+
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RankingEntry_previousRank(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.RankingEntry().PreviousRank(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *int) graphql.Marshaler {
+			return ec.marshalOInt2ᚖint(ctx, selections, v)
+		},
+		true,
+		false)
+
+}
+func (ec *executionContext) fieldContext_RankingEntry_previousRank(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RankingEntry", field, true, true, "Int")
 }
 
 func (ec *executionContext) _RankingEntry_post(ctx context.Context, field graphql.CollectedField, obj *model.RankingEntry) (ret graphql.Marshaler) {
@@ -230,6 +257,69 @@ func (ec *executionContext) fieldContext_TrendingEntry_post(_ context.Context, f
 
 // region    **************************** input.gotpl *****************************
 
+func (ec *executionContext) unmarshalInputBoardFilter(ctx context.Context, obj any) (model.BoardFilter, error) {
+	var it model.BoardFilter
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"anyTag", "withoutTags", "authorId", "publishedSince"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "anyTag":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("anyTag"))
+			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.AnyTag = data
+		case "withoutTags":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("withoutTags"))
+			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.WithoutTags = data
+		case "authorId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("authorId"))
+			data, err := ec.unmarshalOID2ᚖint64(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.AuthorID = data
+		case "publishedSince":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("publishedSince"))
+			data, err := ec.unmarshalOTime2ᚖtimeᚐTime(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.PublishedSince = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalBoardFilter unmarshals raw into the BoardFilter input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalBoardFilter(ctx context.Context, raw any) (model.BoardFilter, error) {
+	var out model.BoardFilter
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "BoardFilter", raw, &out)
+	return out, err
+}
+
 // endregion **************************** input.gotpl *****************************
 
 // region    ************************** interface.gotpl ***************************
@@ -290,17 +380,24 @@ func (ec *executionContext) _RankingEntry(ctx context.Context, sel ast.Selection
 		case "rank":
 			out.Values[i] = ec._RankingEntry_rank(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "views":
 			out.Values[i] = ec._RankingEntry_views(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "previousRank":
+			out.ResolveInOrder(ctx, i,
+				false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._RankingEntry_previousRank(ctx, field, obj)
+				})
+
 		case "post":
 			out.Values[i] = ec._RankingEntry_post(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
@@ -446,6 +543,30 @@ func (ec *executionContext) marshalNTrendingEntry2ᚖgithubᚗcomᚋviewrankᚋv
 		return graphql.Null
 	}
 	return ec._TrendingEntry(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalOBoardFilter2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐBoardFilter(ctx context.Context, v any) (*model.BoardFilter, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := ec.unmarshalInputBoardFilter(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalOPeriod2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐPeriod(ctx context.Context, v any) (*model.Period, error) {
+	if v == nil {
+		return nil, nil
+	}
+	var res = new(model.Period)
+	err := res.UnmarshalGQL(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOPeriod2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐPeriod(ctx context.Context, sel ast.SelectionSet, v *model.Period) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return v
 }
 
 func (ec *executionContext) marshalORankingEntry2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐRankingEntry(ctx context.Context, sel ast.SelectionSet, v *model.RankingEntry) graphql.Marshaler {

@@ -21,15 +21,20 @@ func NewExecutableSchema(cfg Config) graphql.ExecutableSchema {
 type Config = graphql.Config[ResolverRoot, DirectiveRoot, ComplexityRoot]
 
 type ResolverRoot interface {
+	AuthorEntry() AuthorEntryResolver
 	Comment() CommentResolver
 	CommentConnection() CommentConnectionResolver
 	Mutation() MutationResolver
 	Post() PostResolver
 	PostConnection() PostConnectionResolver
 	Query() QueryResolver
+	RankingEntry() RankingEntryResolver
 	Sale() SaleResolver
 	Site() SiteResolver
 	Subscription() SubscriptionResolver
+	Tag() TagResolver
+	TagEntry() TagEntryResolver
+	User() UserResolver
 	ViewResult() ViewResultResolver
 }
 
@@ -59,6 +64,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 	ec := newExecutionContext(opCtx, e, make(chan graphql.DeferredResult))
 	inputUnmarshalers := func() *graphql.InputUnmarshalerIndex {
 		return graphql.NewInputUnmarshalerIndex(
+			graphql.NewInputUnmarshaler("BoardFilter", ec.unmarshalInputBoardFilter),
 			graphql.NewInputUnmarshaler("CreatePostInput", ec.unmarshalInputCreatePostInput),
 			graphql.NewInputUnmarshaler("CreateSaleInput", ec.unmarshalInputCreateSaleInput),
 			graphql.NewInputUnmarshaler("UpdatePostInput", ec.unmarshalInputUpdatePostInput),
@@ -248,11 +254,58 @@ type OfferedMerge {
   into: Post!
 }
 `, BuiltIn: false},
+	{Name: "../schema/group.graphql", Input: `extend type Query {
+  "Authors by the views of their published posts; equal views put the higher id first. Give period (and date), or from and to. With any date it is a Stat. limit is 1 to 100."
+  authorRankings(period: Period, date: Date, from: Date, to: Date, limit: Int! = 10, offset: Int! = 0): [AuthorEntry!]!
+  "The same for tags."
+  tagRankings(period: Period, date: Date, from: Date, to: Date, limit: Int! = 10, offset: Int! = 0): [TagEntry!]!
+  "The user whose subject is the token's; null if there is none."
+  me: User
+  "One of ` + "`" + `tags` + "`" + `, by its name in any letter case."
+  tag(name: String!): Tag
+}
+
+extend type User {
+  "The views of this author's published posts. It may trail a little."
+  viewCount: Int64!
+  "Stat, or for that user. The same, one point per day. At most 3,660 days."
+  history(from: Date!, to: Date!): [DayViews!]!
+}
+
+extend type Tag {
+  "Stat. The views of its published posts, one point per day. At most 3,660 days."
+  history(from: Date!, to: Date!): [DayViews!]!
+}
+
+"An author's place on a board."
+type AuthorEntry {
+  "From 1, with no gaps."
+  rank: Int!
+  "Of its published posts, in this board's days."
+  views: Int64!
+  "As for a post."
+  previousRank: Int
+  "The author."
+  author: User!
+}
+
+"A tag's place on a board."
+type TagEntry {
+  "From 1, with no gaps."
+  rank: Int!
+  "Of its published posts, in this board's days."
+  views: Int64!
+  "As for a post."
+  previousRank: Int
+  "The tag."
+  tag: Tag!
+}
+`, BuiltIn: false},
 	{Name: "../schema/post.graphql", Input: `extend type Query {
   "Give exactly one of id, slug and externalId. Null where there is no such post, or the caller may not see it. Never counts a view."
   post(id: ID, slug: String, externalId: String): Post
-  "Latest publishedAt first. first is 1 to 100, and tag is a name in any letter case. Unlisted posts need the admin or stats token, and drafts and scheduled ones the admin token."
-  posts(first: Int! = 20, after: String, tag: String, authorId: ID, status: PostStatus! = PUBLISHED): PostConnection!
+  "Latest publishedAt first. first is 1 to 100, tag is a name and search a part of a title or slug, both in any letter case. Unlisted posts need the admin or stats token, and drafts and scheduled ones the admin token."
+  posts(first: Int! = 20, after: String, tag: String, authorId: ID, status: PostStatus! = PUBLISHED, search: String): PostConnection!
   "For a page that lists posts it already knows: one answer per slug, in order, null where unknown. At most 100."
   postsBySlug(slugs: [String!]!): [Post]!
   "The same by the ids of the site's own CMS."
@@ -418,11 +471,11 @@ type PostEdge {
 `, BuiltIn: false},
 	{Name: "../schema/ranking.graphql", Input: `extend type Query {
   "Most viewed published posts; equal views put the higher id first. ` + "`" + `date` + "`" + ` picks the period that holds (or, for a rolling one, ends on) that day; today by default. With a date it is a Stat. limit is 1 to 100."
-  rankings(period: Period!, limit: Int! = 10, offset: Int! = 0, date: Date, tag: String): [RankingEntry!]!
+  rankings(period: Period!, limit: Int! = 10, offset: Int! = 0, date: Date, tag: String, filter: BoardFilter): [RankingEntry!]!
   "Stat. The same over any range of days, both ends included."
-  rankingsBetween(from: Date!, to: Date!, limit: Int! = 10, offset: Int! = 0, tag: String): [RankingEntry!]!
+  rankingsBetween(from: Date!, to: Date!, limit: Int! = 10, offset: Int! = 0, tag: String, filter: BoardFilter): [RankingEntry!]!
   "What is being read now: a view's weight halves every few hours."
-  trending(limit: Int! = 10, tag: String): [TrendingEntry!]!
+  trending(limit: Int! = 10, tag: String, filter: BoardFilter): [TrendingEntry!]!
   "Stat. Views of the whole site, one point per day, zeros included. At most 3,660 days."
   siteHistory(from: Date!, to: Date!): [DayViews!]!
 }
@@ -458,8 +511,22 @@ type RankingEntry {
   rank: Int!
   "The post's views in this board's days."
   views: Int64!
+  "Its place on the same board for the span just before: yesterday, last week, the 7 days before these 7. Null for ALL_TIME, and where it was not among the first 1,000."
+  previousRank: Int
   "The post."
   post: Post!
+}
+
+"Narrows a board. All parts must hold, and so must the ` + "`" + `tag` + "`" + ` argument beside it."
+input BoardFilter {
+  "At least one of these tags, by name. At most 20; an empty list keeps every post."
+  anyTag: [String!]
+  "None of these tags. At most 20."
+  withoutTags: [String!]
+  "By this author."
+  authorId: ID
+  "Published at this instant or later."
+  publishedSince: Time
 }
 
 "A post that is being read now."
@@ -626,6 +693,8 @@ type Site {
   readerCount: Int64!
   "Stat. One entry per day, zeros included. At most 3,660 days."
   days(from: Date!, to: Date!): [SiteDay!]!
+  "Admin or stats token. The last address that sent this server X-Forwarded-For and is not in ` + "`" + `trusted-proxies` + "`" + `. If it is your proxy, its readers count as one."
+  untrustedProxy: String
 }
 
 "A day's views and readers, and the views that were left out."
@@ -665,7 +734,7 @@ type Subscription {
   "The post now, then again when its count changes or it is edited, at most once a second. Ends with NOT_FOUND unless the post is published."
   postViewed(id: ID!): Post!
   "The board now, then again when it changes, at most once a second. limit is 1 to 100."
-  rankingsChanged(period: Period!, limit: Int! = 10, tag: String): [RankingEntry!]!
+  rankingsChanged(period: Period!, limit: Int! = 10, tag: String, filter: BoardFilter): [RankingEntry!]!
 }
 `, BuiltIn: false},
 	{Name: "../schema/view.graphql", Input: `"Changes. Each field is charged to the rate limit."
@@ -733,6 +802,20 @@ var parsedSchema = gqlparser.MustLoadSchema(sources...)
 // childFields_* functions provide shared child field context lookups.
 // Each function is generated once per unique object type, deduplicating the
 // switch statements that were previously inlined in every fieldContext_* function.
+
+func (ec *executionContext) childFields_AuthorEntry(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "rank":
+		return ec.fieldContext_AuthorEntry_rank(ctx, field)
+	case "views":
+		return ec.fieldContext_AuthorEntry_views(ctx, field)
+	case "previousRank":
+		return ec.fieldContext_AuthorEntry_previousRank(ctx, field)
+	case "author":
+		return ec.fieldContext_AuthorEntry_author(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type AuthorEntry", field.Name)
+}
 
 func (ec *executionContext) childFields_ClaimResult(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
@@ -946,6 +1029,8 @@ func (ec *executionContext) childFields_RankingEntry(ctx context.Context, field 
 		return ec.fieldContext_RankingEntry_rank(ctx, field)
 	case "views":
 		return ec.fieldContext_RankingEntry_views(ctx, field)
+	case "previousRank":
+		return ec.fieldContext_RankingEntry_previousRank(ctx, field)
 	case "post":
 		return ec.fieldContext_RankingEntry_post(ctx, field)
 	}
@@ -988,6 +1073,8 @@ func (ec *executionContext) childFields_Site(ctx context.Context, field graphql.
 		return ec.fieldContext_Site_readerCount(ctx, field)
 	case "days":
 		return ec.fieldContext_Site_days(ctx, field)
+	case "untrustedProxy":
+		return ec.fieldContext_Site_untrustedProxy(ctx, field)
 	case "url":
 		return ec.fieldContext_Site_url(ctx, field)
 	case "unknownPages":
@@ -1028,8 +1115,24 @@ func (ec *executionContext) childFields_Tag(ctx context.Context, field graphql.C
 		return ec.fieldContext_Tag_id(ctx, field)
 	case "name":
 		return ec.fieldContext_Tag_name(ctx, field)
+	case "history":
+		return ec.fieldContext_Tag_history(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Tag", field.Name)
+}
+
+func (ec *executionContext) childFields_TagEntry(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "rank":
+		return ec.fieldContext_TagEntry_rank(ctx, field)
+	case "views":
+		return ec.fieldContext_TagEntry_views(ctx, field)
+	case "previousRank":
+		return ec.fieldContext_TagEntry_previousRank(ctx, field)
+	case "tag":
+		return ec.fieldContext_TagEntry_tag(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type TagEntry", field.Name)
 }
 
 func (ec *executionContext) childFields_TrendingEntry(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -1062,6 +1165,10 @@ func (ec *executionContext) childFields_User(ctx context.Context, field graphql.
 		return ec.fieldContext_User_id(ctx, field)
 	case "name":
 		return ec.fieldContext_User_name(ctx, field)
+	case "viewCount":
+		return ec.fieldContext_User_viewCount(ctx, field)
+	case "history":
+		return ec.fieldContext_User_history(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type User", field.Name)
 }

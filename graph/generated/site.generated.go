@@ -22,15 +22,19 @@ import (
 
 type QueryResolver interface {
 	Site(ctx context.Context) (*model.Site, error)
+	AuthorRankings(ctx context.Context, period *model.Period, date *ranking.Day, from *ranking.Day, to *ranking.Day, limit int, offset int) ([]*model.GroupEntry, error)
+	TagRankings(ctx context.Context, period *model.Period, date *ranking.Day, from *ranking.Day, to *ranking.Day, limit int, offset int) ([]*model.GroupEntry, error)
+	Me(ctx context.Context) (*post.User, error)
+	Tag(ctx context.Context, name string) (*post.Tag, error)
 	Post(ctx context.Context, id *int64, slug *string, externalID *string) (*model.Post, error)
-	Posts(ctx context.Context, first int, after *string, tag *string, authorID *int64, status model.PostStatus) (*model.PostConnection, error)
+	Posts(ctx context.Context, first int, after *string, tag *string, authorID *int64, status model.PostStatus, search *string) (*model.PostConnection, error)
 	PostsBySlug(ctx context.Context, slugs []string) ([]*model.Post, error)
 	PostsByExternalID(ctx context.Context, externalIds []string) ([]*model.Post, error)
 	Tags(ctx context.Context) ([]*post.Tag, error)
 	User(ctx context.Context, id int64) (*post.User, error)
-	Rankings(ctx context.Context, period model.Period, limit int, offset int, date *ranking.Day, tag *string) ([]*model.RankingEntry, error)
-	RankingsBetween(ctx context.Context, from ranking.Day, to ranking.Day, limit int, offset int, tag *string) ([]*model.RankingEntry, error)
-	Trending(ctx context.Context, limit int, tag *string) ([]*model.TrendingEntry, error)
+	Rankings(ctx context.Context, period model.Period, limit int, offset int, date *ranking.Day, tag *string, filter *model.BoardFilter) ([]*model.RankingEntry, error)
+	RankingsBetween(ctx context.Context, from ranking.Day, to ranking.Day, limit int, offset int, tag *string, filter *model.BoardFilter) ([]*model.RankingEntry, error)
+	Trending(ctx context.Context, limit int, tag *string, filter *model.BoardFilter) ([]*model.TrendingEntry, error)
 	SiteHistory(ctx context.Context, from ranking.Day, to ranking.Day) ([]*model.DayViews, error)
 	Sale(ctx context.Context, id int64) (*model.Sale, error)
 	Sales(ctx context.Context) ([]*model.Sale, error)
@@ -39,6 +43,7 @@ type SiteResolver interface {
 	ViewCount(ctx context.Context, obj *model.Site) (int64, error)
 
 	Days(ctx context.Context, obj *model.Site, from ranking.Day, to ranking.Day) ([]*model.SiteDay, error)
+	UntrustedProxy(ctx context.Context, obj *model.Site) (*string, error)
 	URL(ctx context.Context, obj *model.Site) (*string, error)
 	UnknownPages(ctx context.Context, obj *model.Site, limit int) ([]*discovery.UnknownPage, error)
 	Discovery(ctx context.Context, obj *model.Site) (*discovery.Status, error)
@@ -60,6 +65,60 @@ func (ec *executionContext) field_Query___type_args(ctx context.Context, rawArgs
 		return nil, err
 	}
 	args["name"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Query_authorRankings_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "period",
+		func(ctx context.Context, v any) (*model.Period, error) {
+			return ec.unmarshalOPeriod2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐPeriod(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["period"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "date",
+		func(ctx context.Context, v any) (*ranking.Day, error) {
+			return ec.unmarshalODate2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋrankingᚐDay(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["date"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "from",
+		func(ctx context.Context, v any) (*ranking.Day, error) {
+			return ec.unmarshalODate2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋrankingᚐDay(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["from"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "to",
+		func(ctx context.Context, v any) (*ranking.Day, error) {
+			return ec.unmarshalODate2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋrankingᚐDay(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["to"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "limit",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["limit"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["offset"] = arg5
 	return args, nil
 }
 
@@ -164,6 +223,14 @@ func (ec *executionContext) field_Query_posts_args(ctx context.Context, rawArgs 
 		return nil, err
 	}
 	args["status"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "search",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["search"] = arg5
 	return args, nil
 }
 
@@ -210,6 +277,14 @@ func (ec *executionContext) field_Query_rankingsBetween_args(ctx context.Context
 		return nil, err
 	}
 	args["tag"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
+		func(ctx context.Context, v any) (*model.BoardFilter, error) {
+			return ec.unmarshalOBoardFilter2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐBoardFilter(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["filter"] = arg5
 	return args, nil
 }
 
@@ -256,6 +331,14 @@ func (ec *executionContext) field_Query_rankings_args(ctx context.Context, rawAr
 		return nil, err
 	}
 	args["tag"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
+		func(ctx context.Context, v any) (*model.BoardFilter, error) {
+			return ec.unmarshalOBoardFilter2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐBoardFilter(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["filter"] = arg5
 	return args, nil
 }
 
@@ -295,6 +378,74 @@ func (ec *executionContext) field_Query_siteHistory_args(ctx context.Context, ra
 	return args, nil
 }
 
+func (ec *executionContext) field_Query_tagRankings_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "period",
+		func(ctx context.Context, v any) (*model.Period, error) {
+			return ec.unmarshalOPeriod2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐPeriod(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["period"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "date",
+		func(ctx context.Context, v any) (*ranking.Day, error) {
+			return ec.unmarshalODate2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋrankingᚐDay(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["date"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "from",
+		func(ctx context.Context, v any) (*ranking.Day, error) {
+			return ec.unmarshalODate2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋrankingᚐDay(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["from"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "to",
+		func(ctx context.Context, v any) (*ranking.Day, error) {
+			return ec.unmarshalODate2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋrankingᚐDay(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["to"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "limit",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["limit"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["offset"] = arg5
+	return args, nil
+}
+
+func (ec *executionContext) field_Query_tag_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Query_trending_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -314,6 +465,14 @@ func (ec *executionContext) field_Query_trending_args(ctx context.Context, rawAr
 		return nil, err
 	}
 	args["tag"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
+		func(ctx context.Context, v any) (*model.BoardFilter, error) {
+			return ec.unmarshalOBoardFilter2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐBoardFilter(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["filter"] = arg2
 	return args, nil
 }
 
@@ -509,6 +668,170 @@ func (ec *executionContext) fieldContext_Query_site(_ context.Context, field gra
 	return fc, nil
 }
 
+func (ec *executionContext) _Query_authorRankings(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return resolveField(
+		ctx, ec.OperationContext,
+
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_authorRankings(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().AuthorRankings(ctx, fc.Args["period"].(*model.Period), fc.Args["date"].(*ranking.Day), fc.Args["from"].(*ranking.Day), fc.Args["to"].(*ranking.Day), fc.Args["limit"].(int), fc.Args["offset"].(int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*model.GroupEntry) graphql.Marshaler {
+			return ec.marshalNAuthorEntry2ᚕᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐGroupEntryᚄ(ctx, selections, v)
+		},
+		true,
+		true)
+
+}
+func (ec *executionContext) fieldContext_Query_authorRankings(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_AuthorEntry(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_authorRankings_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_tagRankings(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return resolveField(
+		ctx, ec.OperationContext,
+
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_tagRankings(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().TagRankings(ctx, fc.Args["period"].(*model.Period), fc.Args["date"].(*ranking.Day), fc.Args["from"].(*ranking.Day), fc.Args["to"].(*ranking.Day), fc.Args["limit"].(int), fc.Args["offset"].(int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*model.GroupEntry) graphql.Marshaler {
+			return ec.marshalNTagEntry2ᚕᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐGroupEntryᚄ(ctx, selections, v)
+		},
+		true,
+		true)
+
+}
+func (ec *executionContext) fieldContext_Query_tagRankings(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_TagEntry(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_tagRankings_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_me(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return resolveField(
+		ctx, ec.OperationContext,
+
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_me(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Query().Me(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *post.User) graphql.Marshaler {
+			return ec.marshalOUser2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋinternalᚋpostᚐUser(ctx, selections, v)
+		},
+		true,
+		false)
+
+}
+func (ec *executionContext) fieldContext_Query_me(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_User(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_tag(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return resolveField(
+		ctx, ec.OperationContext,
+
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_tag(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().Tag(ctx, fc.Args["name"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *post.Tag) graphql.Marshaler {
+			return ec.marshalOTag2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋinternalᚋpostᚐTag(ctx, selections, v)
+		},
+		true,
+		false)
+
+}
+func (ec *executionContext) fieldContext_Query_tag(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Tag(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_tag_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Query_post(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return resolveField(
 		ctx, ec.OperationContext,
@@ -563,7 +886,7 @@ func (ec *executionContext) _Query_posts(ctx context.Context, field graphql.Coll
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().Posts(ctx, fc.Args["first"].(int), fc.Args["after"].(*string), fc.Args["tag"].(*string), fc.Args["authorId"].(*int64), fc.Args["status"].(model.PostStatus))
+			return ec.Resolvers.Query().Posts(ctx, fc.Args["first"].(int), fc.Args["after"].(*string), fc.Args["tag"].(*string), fc.Args["authorId"].(*int64), fc.Args["status"].(model.PostStatus), fc.Args["search"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.PostConnection) graphql.Marshaler {
@@ -771,7 +1094,7 @@ func (ec *executionContext) _Query_rankings(ctx context.Context, field graphql.C
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().Rankings(ctx, fc.Args["period"].(model.Period), fc.Args["limit"].(int), fc.Args["offset"].(int), fc.Args["date"].(*ranking.Day), fc.Args["tag"].(*string))
+			return ec.Resolvers.Query().Rankings(ctx, fc.Args["period"].(model.Period), fc.Args["limit"].(int), fc.Args["offset"].(int), fc.Args["date"].(*ranking.Day), fc.Args["tag"].(*string), fc.Args["filter"].(*model.BoardFilter))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*model.RankingEntry) graphql.Marshaler {
@@ -815,7 +1138,7 @@ func (ec *executionContext) _Query_rankingsBetween(ctx context.Context, field gr
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().RankingsBetween(ctx, fc.Args["from"].(ranking.Day), fc.Args["to"].(ranking.Day), fc.Args["limit"].(int), fc.Args["offset"].(int), fc.Args["tag"].(*string))
+			return ec.Resolvers.Query().RankingsBetween(ctx, fc.Args["from"].(ranking.Day), fc.Args["to"].(ranking.Day), fc.Args["limit"].(int), fc.Args["offset"].(int), fc.Args["tag"].(*string), fc.Args["filter"].(*model.BoardFilter))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*model.RankingEntry) graphql.Marshaler {
@@ -859,7 +1182,7 @@ func (ec *executionContext) _Query_trending(ctx context.Context, field graphql.C
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().Trending(ctx, fc.Args["limit"].(int), fc.Args["tag"].(*string))
+			return ec.Resolvers.Query().Trending(ctx, fc.Args["limit"].(int), fc.Args["tag"].(*string), fc.Args["filter"].(*model.BoardFilter))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*model.TrendingEntry) graphql.Marshaler {
@@ -1223,6 +1546,29 @@ func (ec *executionContext) fieldContext_Site_days(ctx context.Context, field gr
 		return fc, err
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Site_untrustedProxy(ctx context.Context, field graphql.CollectedField, obj *model.Site) (ret graphql.Marshaler) {
+	return resolveField(
+		ctx, ec.OperationContext,
+
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Site_untrustedProxy(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Site().UntrustedProxy(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false)
+
+}
+func (ec *executionContext) fieldContext_Site_untrustedProxy(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Site", field, true, true, "String")
 }
 
 func (ec *executionContext) _Site_url(ctx context.Context, field graphql.CollectedField, obj *model.Site) (ret graphql.Marshaler) {
@@ -1637,6 +1983,30 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_site(ctx, field)
 				})
+		case "authorRankings":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_authorRankings(ctx, field)
+				})
+		case "tagRankings":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_tagRankings(ctx, field)
+				})
+		case "me":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_me(ctx, field)
+				})
+		case "tag":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_tag(ctx, field)
+				})
 		case "post":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
 				true, false,
@@ -1778,6 +2148,13 @@ func (ec *executionContext) _Site(ctx context.Context, sel ast.SelectionSet, obj
 				true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Site_days(ctx, field, obj)
+				})
+
+		case "untrustedProxy":
+			out.ResolveInOrder(ctx, i,
+				false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Site_untrustedProxy(ctx, field, obj)
 				})
 
 		case "url":

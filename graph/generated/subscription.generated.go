@@ -15,7 +15,7 @@ import (
 
 type SubscriptionResolver interface {
 	PostViewed(ctx context.Context, id int64) (<-chan *model.Post, error)
-	RankingsChanged(ctx context.Context, period model.Period, limit int, tag *string) (<-chan []*model.RankingEntry, error)
+	RankingsChanged(ctx context.Context, period model.Period, limit int, tag *string, filter *model.BoardFilter) (<-chan []*model.RankingEntry, error)
 }
 
 // endregion ************************** generated!.gotpl **************************
@@ -63,6 +63,14 @@ func (ec *executionContext) field_Subscription_rankingsChanged_args(ctx context.
 		return nil, err
 	}
 	args["tag"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
+		func(ctx context.Context, v any) (*model.BoardFilter, error) {
+			return ec.unmarshalOBoardFilter2ᚖgithubᚗcomᚋviewrankᚋviewrankᚋgraphᚋmodelᚐBoardFilter(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["filter"] = arg3
 	return args, nil
 }
 
@@ -124,7 +132,7 @@ func (ec *executionContext) _Subscription_rankingsChanged(ctx context.Context, f
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Subscription().RankingsChanged(ctx, fc.Args["period"].(model.Period), fc.Args["limit"].(int), fc.Args["tag"].(*string))
+			return ec.Resolvers.Subscription().RankingsChanged(ctx, fc.Args["period"].(model.Period), fc.Args["limit"].(int), fc.Args["tag"].(*string), fc.Args["filter"].(*model.BoardFilter))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*model.RankingEntry) graphql.Marshaler {

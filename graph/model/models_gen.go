@@ -76,16 +76,6 @@ type PostEdge struct {
 	Node *Post `json:"node"`
 }
 
-// Has no id, so that a client's cache never merges entries of different boards.
-type RankingEntry struct {
-	// From 1, with no gaps.
-	Rank int `json:"rank"`
-	// The post's views in this board's days.
-	Views int64 `json:"views"`
-	// The post.
-	Post *Post `json:"post"`
-}
-
 // A post that is being read now.
 type TrendingEntry struct {
 	// From 1, with no gaps.

@@ -1,6 +1,8 @@
 package model
 
 import (
+	"time"
+
 	"github.com/viewrank/viewrank/internal/board"
 	"github.com/viewrank/viewrank/internal/post"
 	"github.com/viewrank/viewrank/ranking"
@@ -26,13 +28,74 @@ func (p Period) Ranking() ranking.Period {
 	}
 }
 
+// When names the days of this period that hold date, or today. p may be nil.
+func (p *Period) When(date *ranking.Day) board.When {
+	if p == nil {
+		return board.When{Date: date}
+	}
+	return board.When{Period: new(p.Ranking()), Date: date}
+}
+
+// BoardFilter is the argument filter.
+type BoardFilter struct {
+	AnyTag, WithoutTags []string
+	AuthorID            *int64
+	PublishedSince      *time.Time
+}
+
+// With joins the filter, which may be nil, and the argument tag.
+func (f *BoardFilter) With(tag *string) board.Filter {
+	if f == nil {
+		return board.Filter{Tag: tag}
+	}
+	return board.Filter{Tag: tag, AnyTag: f.AnyTag, WithoutTags: f.WithoutTags, AuthorID: f.AuthorID, PublishedSince: f.PublishedSince}
+}
+
+// Board is which board an entry is on.
+type Board struct {
+	When   board.When
+	Filter board.Filter
+	Name   Load // tells it from the other boards on which the post's siblings are
+}
+
+// RankingEntry is a post's place.
+type RankingEntry struct {
+	Rank  int
+	Views int64
+	Post  *Post
+	On    *Board
+}
+
 // RankingEntries converts a ranking.
-func RankingEntries(entries []board.Entry) []*RankingEntry {
-	converted := make([]*RankingEntry, len(entries))
+func RankingEntries(entries []board.Entry, when board.When, filter board.Filter) []*RankingEntry {
+	converted, on := make([]*RankingEntry, len(entries)), &Board{When: when, Filter: filter}
 	for i, p := range postsOf(entries) {
-		converted[i] = &RankingEntry{Rank: entries[i].Rank, Views: entries[i].Views, Post: p}
+		converted[i] = &RankingEntry{entries[i].Rank, entries[i].Views, p, on}
 	}
 	return converted
+}
+
+// GroupEntry is an author's or a tag's place.
+type GroupEntry struct {
+	board.Group
+	When board.When
+}
+
+// GroupEntries converts a board of authors or tags.
+func GroupEntries(groups []board.Group, when board.When) []*GroupEntry {
+	converted := make([]*GroupEntry, len(groups))
+	for i, group := range groups {
+		converted[i] = &GroupEntry{group, when}
+	}
+	return converted
+}
+
+// Rank returns nil for no place.
+func Rank(rank int) *int {
+	if rank == 0 {
+		return nil
+	}
+	return &rank
 }
 
 // TrendingEntries converts the trending board.

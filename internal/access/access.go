@@ -9,6 +9,7 @@ import (
 	"math"
 	"net/http"
 	"net/netip"
+	"sync/atomic"
 
 	"github.com/viewrank/viewrank/internal/access/auth"
 	"github.com/viewrank/viewrank/internal/access/bot"
@@ -90,6 +91,16 @@ type Gate struct {
 	Log     *slog.Logger
 	// Foreign, if set, tells a request from a page that is not the site's.
 	Foreign func(*http.Request) bool
+
+	suspect atomic.Pointer[netip.Addr]
+}
+
+// Suspect returns the last address that sent X-Forwarded-For without being trusted to, or nil.
+func (g *Gate) Suspect() *string {
+	if address := g.suspect.Load(); address != nil {
+		return new(address.String())
+	}
+	return nil
 }
 
 // Identify returns the request's client. After a wrong token that client is
@@ -100,6 +111,7 @@ func (g *Gate) Identify(r *http.Request) (*Client, error) {
 	client.Foreign = g.Foreign != nil && g.Foreign(r)
 	if forwarding {
 		client.suspect = g.Log
+		g.suspect.Store(new(address))
 	}
 	return client, g.Authenticate(r.Context(), client, r.Header.Get("Authorization"))
 }

@@ -2,6 +2,7 @@
 package board
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/viewrank/viewrank/internal/paging"
@@ -21,15 +22,17 @@ type Entry struct {
 	Post  post.Counted
 }
 
-// Filter narrows a board, as callers name things. Its zero value keeps every post.
-type Filter struct {
-	Tag *string
-}
-
 // Request chooses a part of a board.
 type Request struct {
 	Filter        Filter
 	Offset, Limit int
+}
+
+func (r Request) check() error {
+	if r.Offset < 0 {
+		return problem.Invalid("offset", "must not be negative")
+	}
+	return cmp.Or(paging.CheckSize("limit", r.Limit), r.Filter.Check())
 }
 
 // Service reads boards.
@@ -44,21 +47,24 @@ func NewService(posts *post.Service, counter *ranking.Service, cache *Cache) *Se
 	return &Service{posts, counter, cache}
 }
 
-// OfPeriod returns the board of the period that holds day, or today.
-func (s *Service) OfPeriod(ctx context.Context, period ranking.Period, day *ranking.Day, r Request) ([]Entry, error) {
-	return s.read(ctx, r, func(filter ranking.Filter) (ranking.Page, error) {
-		return s.counter.Top(ctx, s.ask(period, day, filter), r.Offset, r.Limit)
-	})
-}
-
-// Between returns the board of a span of days.
-func (s *Service) Between(ctx context.Context, span ranking.Span, r Request) ([]Entry, error) {
-	if err := checkOrder(span); err != nil {
+// Top returns a page of a board of posts.
+func (s *Service) Top(ctx context.Context, when When, r Request) ([]Entry, error) {
+	if err := when.check(); err != nil {
 		return nil, err
 	}
 	return s.read(ctx, r, func(filter ranking.Filter) (ranking.Page, error) {
-		return s.counter.Top(ctx, ranking.Between(span, filter), r.Offset, r.Limit)
+		return s.counter.Top(ctx, s.ask(when, filter), r.Offset, r.Limit)
 	})
+}
+
+// PreviousRanks returns each post's place on the same board for the span just before, or 0.
+func (s *Service) PreviousRanks(ctx context.Context, when When, narrowed Filter, posts []int64) ([]int, error) {
+	filter, known, err := s.resolve(ctx, narrowed)
+	before, exists := s.before(when)
+	if !known || !exists {
+		return make([]int, len(posts)), err
+	}
+	return s.counter.Ranks(ctx, ranking.Selection{Span: before, Filter: filter}, posts)
 }
 
 // Trending returns what is being read now.
@@ -81,9 +87,9 @@ func (s *Service) Trending(ctx context.Context, filter Filter, limit int) ([]Ent
 	return entries, err
 }
 
-// Places returns each post's place on the board of the period that holds day, or today.
-func (s *Service) Places(ctx context.Context, period ranking.Period, day *ranking.Day, posts []int64) ([]ranking.Entry, error) {
-	return s.counter.Places(ctx, s.ask(period, day, ranking.Filter{}), posts)
+// Places returns each post's place on a period's board.
+func (s *Service) Places(ctx context.Context, when When, posts []int64) ([]ranking.Entry, error) {
+	return s.counter.Places(ctx, s.ask(when, ranking.Filter{}), posts)
 }
 
 // History returns each post's views on each day.
@@ -106,26 +112,16 @@ func (s *Service) SiteHistory(ctx context.Context, span ranking.Span) ([]int64, 
 // Forget makes this server's next answers show a merge or a correction.
 func (s *Service) Forget() { s.cache.Forget() }
 
-func (s *Service) ask(period ranking.Period, day *ranking.Day, filter ranking.Filter) ranking.Question {
-	if day == nil {
-		return s.counter.Ask(period, s.counter.Today(), filter)
-	}
-	return s.counter.Ask(period, *day, filter)
-}
-
 // read checks a request, finds its page, and adds the posts.
 func (s *Service) read(ctx context.Context, r Request, find func(ranking.Filter) (ranking.Page, error)) ([]Entry, error) {
-	if err := paging.CheckSize("limit", r.Limit); err != nil {
+	if err := r.check(); err != nil {
 		return nil, err
-	}
-	if r.Offset < 0 {
-		return nil, problem.Invalid("offset", "must not be negative")
 	}
 	var page ranking.Page
 	posts, err := s.posts.ReadCounted(ctx, post.Want{}, func() ([]int64, ranking.Scores, error) {
-		tag, known, err := s.posts.TagID(ctx, r.Filter.Tag, false)
+		filter, known, err := s.resolve(ctx, r.Filter)
 		if page = (ranking.Page{}); known {
-			page, err = find(ranking.Filter{Tag: tag})
+			page, err = find(filter)
 		} else if err == nil { // the tag may be newer than this server knows
 			page.Counts, err = s.counter.Counts(ctx, nil)
 		}

@@ -20,9 +20,11 @@ type Cache struct {
 	catalog    *post.Catalog
 	generation atomic.Uint32 // part of every key
 
-	heads, wholes *cache.Cache[boardKey, *ranking.Standings]
-	trending      *cache.Cache[boardKey, []ranking.Trend]
-	history       *cache.Cache[historyKey, []int64]
+	groups               *cache.Cache[boardKey, groups]
+	groupHistories       *cache.Cache[groupKey, []int64]
+	heads, deeps, wholes *cache.Cache[boardKey, *ranking.Standings]
+	trending             *cache.Cache[boardKey, []ranking.Trend]
+	history              *cache.Cache[historyKey, []int64]
 
 	noTrending, noHistory error // set where the store lacks the feature
 }
@@ -59,9 +61,10 @@ func NewCache(store ranking.Store, catalog *post.Catalog, env cache.Env, flushIn
 	}
 	trender, noTrending := ranking.Optional[ranking.Trender](store, "trending")
 	historian, noHistory := ranking.Optional[ranking.Historian](store, "history")
-	return &Cache{
+	c := &Cache{
 		catalog: catalog, noTrending: noTrending, noHistory: noHistory,
 		heads:  standings("boards", ranking.Head, 8<<20, boardKey.String),
+		deeps:  standings("deep_boards", ranking.Deep, 4<<20, nil),
 		wholes: standings("whole_boards", ranking.Whole, 40<<20, nil),
 		trending: cache.New(env, cache.Config[boardKey, []ranking.Trend]{
 			Name: "trending", TTL: age, Stale: age, MaxBytes: 2 << 20, Costly: true, Key: boardKey.String,
@@ -78,6 +81,13 @@ func NewCache(store ranking.Store, catalog *post.Catalog, env cache.Env, flushIn
 			},
 		}),
 	}
+	c.addGroups(store, historian, env, age)
+	return c
+}
+
+// editedKey is for an answer that an edit of posts can change.
+func (c *Cache) editedKey(selection ranking.Selection) boardKey {
+	return boardKey{selection, c.catalog.Listing(), c.generation.Load()}
 }
 
 // loadHistories asks the store once per distinct span.
@@ -115,8 +125,11 @@ func (c *Cache) Standings(ctx context.Context, selection ranking.Selection, limi
 	if !selection.Filter.IsZero() {
 		key.listing = c.catalog.Listing()
 	}
-	if limit == ranking.Head {
+	switch limit {
+	case ranking.Head:
 		return c.heads.Get(ctx, key)
+	case ranking.Deep:
+		return c.deeps.Get(ctx, key)
 	}
 	return c.wholes.Get(ctx, key)
 }
@@ -125,7 +138,7 @@ func (c *Cache) trends(ctx context.Context, filter ranking.Filter) ([]ranking.Tr
 	if c.noTrending != nil {
 		return nil, c.noTrending
 	}
-	return c.trending.Get(ctx, boardKey{ranking.Selection{Filter: filter}, c.catalog.Listing(), c.generation.Load()})
+	return c.trending.Get(ctx, c.editedKey(ranking.Selection{Filter: filter}))
 }
 
 // histories takes post 0 for the whole site.
@@ -146,7 +159,10 @@ func (c *Cache) Forget() { c.generation.Store(rand.Uint32()) }
 // Close waits for the loads that are under way.
 func (c *Cache) Close() {
 	c.heads.Close()
+	c.deeps.Close()
 	c.wholes.Close()
+	c.groups.Close()
+	c.groupHistories.Close()
 	c.trending.Close()
 	c.history.Close()
 }

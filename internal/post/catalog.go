@@ -2,6 +2,7 @@ package post
 
 import (
 	"context"
+	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -26,6 +27,8 @@ type Catalog struct {
 	root  string // the slug key of the site's home page
 	syncs *batch.Group[struct{}, struct{}]
 
+	keeper facetKeeper
+
 	updating sync.Mutex // held from reading changes to applying them
 	mu       sync.RWMutex
 	index    *index
@@ -40,6 +43,7 @@ func OpenCatalog(ctx context.Context, db *database.DB, clock clockwork.Clock, ro
 	}
 	c := &Catalog{db: db, clock: clock, root: SlugKey(root), index: x}
 	c.due.Store(x.due)
+	c.keeper.reads = batch.New(math.MaxInt, c.readFacets)
 	c.syncs = batch.New(1, func(ctx context.Context, _ []struct{}) (struct{}, error) {
 		ctx, cancel := context.WithTimeout(ctx, time.Minute)
 		defer cancel()
@@ -162,6 +166,18 @@ func (c *Catalog) Matching(ctx context.Context, filter ranking.Filter) ([]int64,
 	query := c.db.Read.Post.Query().Order(entpost.ByID())
 	if filter.Tag != 0 {
 		query.Where(entpost.HasTaggingsWith(posttag.TagID(filter.Tag)))
+	}
+	if filter.AnyTags != "" {
+		query.Where(entpost.HasTaggingsWith(posttag.TagIDIn(filter.AnyTags.IDs()...)))
+	}
+	if filter.WithoutTags != "" {
+		query.Where(entpost.Not(entpost.HasTaggingsWith(posttag.TagIDIn(filter.WithoutTags.IDs()...))))
+	}
+	if filter.Author != 0 {
+		query.Where(entpost.AuthorID(filter.Author))
+	}
+	if !filter.Since.IsZero() {
+		query.Where(entpost.PublishedAtGTE(filter.Since))
 	}
 	return query.IDs(ctx)
 }

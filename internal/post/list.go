@@ -1,9 +1,12 @@
 package post
 
 import (
+	"cmp"
 	"context"
 	"math"
+	"strings"
 	"time"
+	"unicode/utf8"
 
 	"entgo.io/ent/dialect/sql"
 
@@ -18,6 +21,7 @@ type Filter struct {
 	Status Status
 	Tag    *string // a name
 	Author *int64
+	Search string // a part of a title or a slug
 }
 
 // Listed is a post's place in a list: latest publishedAt first, then the higher id.
@@ -43,6 +47,7 @@ type listKey struct {
 	listing     int64
 	status      Status
 	tag, author int64
+	search      string // folded
 	after       Listed
 	size        int
 }
@@ -93,6 +98,13 @@ func (s *Service) Total(ctx context.Context, filter Filter) (int, error) {
 // listKey returns false for a filter that no post can match.
 func (s *Service) listKey(ctx context.Context, filter Filter) (key listKey, possible bool, err error) {
 	key = listKey{listing: s.catalog.Listing(), status: filter.Status}
+	if len(filter.Search) > utf8.UTFMax*MaxText || utf8.RuneCountInString(filter.Search) > MaxText {
+		return key, false, tooLong("search")
+	}
+	if key.search = fold(strings.Join(strings.Fields(filter.Search), " ")); key.search != "" {
+		// A slug's key has no outer slashes, and any edit may change a title.
+		key.search, key.listing = cmp.Or(strings.Trim(key.search, "/"), key.search), s.catalog.Version()
+	}
 	if filter.Author != nil {
 		if key.author = *filter.Author; key.author == 0 {
 			return key, false, nil
@@ -113,11 +125,28 @@ func (s *Service) listQuery(key listKey) *ent.PostQuery {
 	return query
 }
 
-func (s *Service) loadTotal(ctx context.Context, key listKey) (int, error) {
-	return s.listQuery(key).Count(ctx)
+func (s *Service) loadTotal(ctx context.Context, key listKey) (total int, err error) {
+	if key.search == "" {
+		return s.listQuery(key).Count(ctx)
+	}
+	facets, err := s.catalog.facets(ctx, true)
+	if err != nil {
+		return 0, err
+	}
+	for range facets.matching(key) {
+		total++
+	}
+	return total, nil
 }
 
 func (s *Service) loadList(ctx context.Context, key listKey) ([]Listed, error) {
+	if key.search != "" {
+		facets, err := s.catalog.facets(ctx, true)
+		if err != nil {
+			return nil, err
+		}
+		return facets.search(key), nil
+	}
 	query := s.listQuery(key)
 	switch after, at := key.after, time.UnixMicro(key.after.publishedAt).UTC(); {
 	case after.ID == 0:

@@ -56,11 +56,11 @@ func NewService(catalog *Catalog, counter *ranking.Service, env cache.Env) *Serv
 	})
 	s.lists = cache.New(env, cache.Config[listKey, []Listed]{
 		Name: "lists", TTL: ttl, Stale: stale, MaxBytes: 8 << 20, Costly: true, Load: cache.OneByOne(s.loadList),
-		Size: func(_ listKey, list []Listed) int { return 16 * len(list) },
+		Size: func(k listKey, list []Listed) int { return len(k.search) + 16*len(list) },
 	})
 	s.totals = cache.New(env, cache.Config[listKey, int]{
 		Name: "list_totals", TTL: ttl, Stale: stale, MaxBytes: 1 << 20, Costly: true, Load: cache.OneByOne(s.loadTotal),
-		Size: func(listKey, int) int { return 0 },
+		Size: func(k listKey, _ int) int { return len(k.search) },
 	})
 	s.tags = cache.New(env, cache.Config[tagsKey, *tagList]{
 		Name: "tags", TTL: ttl, Stale: stale, MaxBytes: 32 << 20, Load: cache.OneByOne(s.loadTags),

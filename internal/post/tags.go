@@ -16,6 +16,7 @@ type tagsKey struct {
 type tagList struct {
 	all   []*Tag
 	byKey map[string]int64
+	byID  map[int64]*Tag
 }
 
 // Tags returns the tags of public posts, or of drafts too, in order of name.
@@ -47,8 +48,30 @@ func (s *Service) TagID(ctx context.Context, name *string, drafts bool) (id int6
 	return id, known, nil
 }
 
+// TagsByID returns the tags of public posts, or of drafts too. The map is shared.
+func (s *Service) TagsByID(ctx context.Context, drafts bool) (map[int64]*Tag, error) {
+	list, err := s.tags.Get(ctx, tagsKey{s.catalog.Listing(), drafts})
+	if err != nil {
+		return nil, err
+	}
+	return list.byID, nil
+}
+
+// Tag finds a tag that Tags would list, or returns nil.
+func (s *Service) Tag(ctx context.Context, name string, drafts bool) (*Tag, error) {
+	if err := s.Refresh(ctx); err != nil {
+		return nil, err
+	}
+	id, known, err := s.TagID(ctx, &name, drafts)
+	if !known {
+		return nil, err
+	}
+	tags, err := s.TagsByID(ctx, drafts)
+	return tags[id], err
+}
+
 func (s *Service) loadTags(ctx context.Context, key tagsKey) (*tagList, error) {
-	list := &tagList{byKey: map[string]int64{}}
+	list := &tagList{byKey: map[string]int64{}, byID: map[int64]*Tag{}}
 	var tag Tag
 	var nameKey string
 	// A scalar subquery stops at a tag's first post, where a join would visit them all.
@@ -57,6 +80,7 @@ func (s *Service) loadTags(ctx context.Context, key tagsKey) (*tagList, error) {
 			AND (%t OR (SELECT status FROM posts WHERE id = pt.post_id) = 'PUBLISHED') LIMIT 1
 		) = 1 ORDER BY t.name_key`, key.drafts)
 	return list, database.Each(ctx, s.db.Read, query, func() {
-		list.all, list.byKey[nameKey] = append(list.all, new(tag)), tag.ID
+		list.byID[tag.ID], list.byKey[nameKey] = new(tag), tag.ID
+		list.all = append(list.all, list.byID[tag.ID])
 	}, &tag.ID, &tag.Name, &nameKey)
 }

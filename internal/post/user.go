@@ -31,3 +31,13 @@ func (s *Service) User(ctx context.Context, id int64, drafts bool) (*User, error
 	}
 	return &User{row.ID, row.Name}, nil
 }
+
+// UserOf returns the user whose own token has this subject, or nil.
+func (s *Service) UserOf(ctx context.Context, subject string) (*User, error) {
+	// MySQL ignores trailing spaces.
+	row, err := s.db.Read.User.Query().Where(user.Subject(subject)).First(ctx)
+	if err != nil || *row.Subject != subject {
+		return nil, ent.MaskNotFound(err)
+	}
+	return &User{row.ID, row.Name}, nil
+}

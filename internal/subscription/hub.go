@@ -27,7 +27,6 @@ import (
 	"github.com/viewrank/viewrank/internal/access/fair"
 	"github.com/viewrank/viewrank/internal/board"
 	"github.com/viewrank/viewrank/internal/post"
-	"github.com/viewrank/viewrank/ranking"
 )
 
 const (
@@ -47,7 +46,7 @@ type Posts interface {
 
 // Boards reads boards, as board.Service does.
 type Boards interface {
-	OfPeriod(ctx context.Context, period ranking.Period, day *ranking.Day, p board.Request) ([]board.Entry, error)
+	Top(ctx context.Context, when board.When, p board.Request) ([]board.Entry, error)
 }
 
 // Hub holds a server's subscriptions.

@@ -2,6 +2,7 @@ package subscription
 
 import (
 	"context"
+	"encoding/json"
 	"sync"
 	"time"
 
@@ -92,11 +93,14 @@ func (h *Hub) Post(ctx context.Context, id int64) (post.Counted, error) {
 
 // Board returns the top of a period's board as of the current event of ctx's Subscription.
 func (h *Hub) Board(ctx context.Context, period ranking.Period, filter board.Filter, limit int) ([]board.Entry, error) {
-	t := topic{period: period}
-	if filter.Tag != nil {
-		t.tagged, t.tag = true, *filter.Tag
+	if err := filter.Check(); err != nil {
+		return nil, err
 	}
-	v, err := h.current(ctx, t, int64(limit))
+	text, err := json.Marshal(filter)
+	if err != nil {
+		return nil, err
+	}
+	v, err := h.current(ctx, topic{period: period, filter: string(text)}, int64(limit))
 	if err != nil {
 		return nil, err
 	}

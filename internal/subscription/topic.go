@@ -2,6 +2,7 @@ package subscription
 
 import (
 	"context"
+	"encoding/json"
 	"reflect"
 	"slices"
 
@@ -15,8 +16,7 @@ import (
 type topic struct {
 	posts  bool
 	period ranking.Period
-	tagged bool
-	tag    string
+	filter string // a board.Filter as JSON, which is comparable
 }
 
 // value is what one key of a topic held at one time.
@@ -39,10 +39,10 @@ func (h *Hub) read(ctx context.Context, t topic, keys []int64) ([]*event, error)
 		return events, nil
 	}
 	request := board.Request{Limit: int(slices.Max(keys))}
-	if t.tagged {
-		request.Filter.Tag = &t.tag
+	if err := json.Unmarshal([]byte(t.filter), &request.Filter); err != nil {
+		return nil, err
 	}
-	entries, err := h.boards.OfPeriod(ctx, t.period, nil, request)
+	entries, err := h.boards.Top(ctx, board.When{Period: &t.period}, request)
 	if err != nil {
 		return nil, err
 	}

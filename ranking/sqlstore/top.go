@@ -13,6 +13,8 @@ import (
 const (
 	// maxLookups is how many rows are worth fetching by id rather than by a scan.
 	maxLookups = 100_000
+	// fewPosts is how many are quicker to sum than to search each board for.
+	fewPosts = 5000
 	// depthFactor is how much deeper than the wanted length each board is read for leaders.
 	depthFactor = 4
 )
@@ -23,7 +25,7 @@ func (s *Store) Top(ctx context.Context, selection ranking.Selection, limit int)
 	if selection.Span != ranking.Totals().Span() {
 		boards = selection.Span.Cover()
 	}
-	if len(boards) == 1 && selection.Filter.IsZero() {
+	if len(boards) == 1 && limit < ranking.Whole && selection.Filter.IsZero() {
 		return first(ctx, s.read, boards[0], selection.Filter, limit)
 	}
 	err = s.db.Snapshot(ctx, func(tx *ent.Client) error {
@@ -42,19 +44,13 @@ type sum struct {
 	limit  int
 }
 
-// top tries the cheap ways first: summing only a small tag's posts, or only each board's leaders.
+// top tries the cheap ways first: summing only the few posts that a filter keeps, or only each board's leaders.
 func (s sum) top(ctx context.Context) ([]ranking.Entry, error) {
 	most := maxLookups / len(s.boards)
-	if s.filter.Tag != 0 {
-		var posts []int64
-		var post int64
-		query := fmt.Sprintf("SELECT post_id FROM post_tags WHERE tag_id = %d LIMIT %d", s.filter.Tag, most+1)
-		if err := database.Each(ctx, s.tx, query, func() { posts = append(posts, post) }, &post); err != nil {
-			return nil, err
-		}
-		if len(posts) <= most {
-			return s.among(ctx, posts)
-		}
+	if posts, all, err := kept(ctx, s.tx, s.filter, min(most, fewPosts)); err != nil {
+		return nil, err
+	} else if all {
+		return s.among(ctx, posts)
 	}
 	if s.limit <= most/depthFactor {
 		posts, ceiling, err := s.leaders(ctx, depthFactor*s.limit)
@@ -67,6 +63,11 @@ func (s sum) top(ctx context.Context) ([]ranking.Entry, error) {
 				return entries, err
 			}
 		}
+	}
+	if posts, all, err := kept(ctx, s.tx, s.filter, most); err != nil {
+		return nil, err
+	} else if all {
+		return s.among(ctx, posts)
 	}
 	return s.scan(ctx)
 }
@@ -122,6 +123,9 @@ func (s sum) among(ctx context.Context, posts []int64) ([]ranking.Entry, error) 
 }
 
 func (s sum) scan(ctx context.Context) ([]ranking.Entry, error) {
+	if len(s.boards) == 1 && s.limit == ranking.Whole {
+		return s.whole(ctx, sourceOf(s.boards[0]))
+	}
 	if len(s.boards) == 1 {
 		return first(ctx, s.tx, s.boards[0], s.filter, s.limit)
 	}
@@ -132,11 +136,23 @@ func (s sum) scan(ctx context.Context) ([]ranking.Entry, error) {
 		"GROUP BY post ORDER BY total DESC, post DESC LIMIT %d", post, boardList(s.boards), matching(post, s.filter), s.pending(), s.limit))
 }
 
-// matching continues a WHERE clause, to apply a filter. As a scalar
-// subquery it cannot draw the planner away from the order of the outer index.
-func matching(post string, filter ranking.Filter) string {
-	if filter.IsZero() {
-		return ""
+// whole reads one board in the order of its index, which leaves only the posts with pending views out of place.
+func (s sum) whole(ctx context.Context, src source) ([]ranking.Entry, error) {
+	pending := map[int64]int64{}
+	var post, views int64
+	if err := database.Each(ctx, s.tx, s.pending(), func() { pending[post] = views }, &post, &views); err != nil {
+		return nil, err
 	}
-	return fmt.Sprintf(" AND (SELECT 1 FROM post_tags t WHERE t.tag_id = %d AND t.post_id = %s) = 1", filter.Tag, post)
+	entries, err := readEntries(ctx, s.tx, src.ranked(s.filter, s.limit))
+	if err != nil || len(pending) == 0 {
+		return entries, err
+	}
+	for i, entry := range entries {
+		entries[i].Views += pending[entry.Post]
+		delete(pending, entry.Post)
+	}
+	for post, views := range pending {
+		entries = append(entries, ranking.Entry{Post: post, Views: views})
+	}
+	return ranking.Best(entries, s.limit), nil
 }
