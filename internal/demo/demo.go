@@ -3,13 +3,14 @@
 // Invariants:
 //
 //   - Posts and comments are stored once, into an empty store. Edits to them stay.
-//   - Views follow a fixed function of post and time. Seeding adds only what the
-//     store lacks of that, so it is safe to repeat, and fills any missed days.
+//   - Views, readers and left-out views follow a fixed function of time. Seeding adds
+//     only what the store lacks of that, so it is safe to repeat, and fills any missed days.
 package demo
 
 import (
 	"context"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"time"
 
@@ -31,6 +32,8 @@ const (
 	lead = 15 * time.Minute
 	// step is the grain of today's views, which trending weighs by their age.
 	step = 3 * time.Hour
+	// missChance is that of a view of a missing page, in one Trickle.
+	missChance = 0.1
 )
 
 // Site is the demo, on a store with no Redis.
@@ -65,11 +68,12 @@ func (s *Site) Seed(ctx context.Context) error {
 
 // findAudiences leaves out the samples that have been deleted or made drafts.
 func (s *Site) findAudiences(ctx context.Context, samples []sample) (audiences []audience, err error) {
+	samples = append(slices.Clip(samples), home)
 	ids := make([]int64, len(samples))
 	for i, p := range samples {
 		ids[i] = s.Posts.Catalog().ByExternalID(p.externalID).ID
 	}
-	posts, err := s.Posts.Load(ctx, ids, post.Want{})
+	posts, err := s.Posts.Load(ctx, ids, post.Want{Unlisted: true})
 	for i, p := range posts {
 		if p != nil && p.PublishedAt != nil {
 			audiences = append(audiences, audience{p.ID, samples[i].appeal, ranking.DayOf(p.PublishedAt.In(s.Zone))})
@@ -104,12 +108,17 @@ func (s *Site) fill(ctx context.Context) error {
 	}
 
 	err = topUp(first, today-1, now, audience.daily)
-	end := now.Truncate(lead).Add(lead - time.Second)
+	end := seededUntil(now)
 	for at := end.Add(-end.Sub(today.Start(s.Zone)).Truncate(step)); err == nil && !at.After(end); at = at.Add(step) {
 		err = topUp(today, today, at, func(a audience, _ ranking.Day) float64 { return a.until(at) })
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return s.fillFigures(ctx, first, now)
 }
+
+func seededUntil(now time.Time) time.Time { return now.Truncate(lead).Add(lead - time.Second) }
 
 // Trickle records the views of one TrickleEvery, each by a new visitor. Call Seed first.
 func (s *Site) Trickle(ctx context.Context, views *view.Service) error {
@@ -121,6 +130,11 @@ func (s *Site) Trickle(ctx context.Context, views *view.Service) error {
 			requests = append(requests, view.Request{Name: post.Name{ID: &a.post}, Visitor: strconv.FormatUint(rand.Uint64(), 36)})
 		}
 	}
-	_, err := views.RecordAll(ctx, requests)
-	return err
+	if rand.Float64() < missChance {
+		requests = append(requests, view.Request{Name: post.Name{Slug: missingPage()}, Visitor: "lost"})
+	}
+	if _, err := views.RecordAll(ctx, requests); err != nil {
+		return err
+	}
+	return s.raiseToday(ctx, now)
 }

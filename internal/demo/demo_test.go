@@ -33,6 +33,13 @@ type overview struct {
 		Date  string
 		Views int64
 	}
+	Site struct {
+		Days []struct{ Views, Readers, Duplicates, Bots, Capped, Ignored, Unknown int64 }
+	}
+	Home struct {
+		Status    string
+		ViewCount int64
+	}
 }
 
 func look(s *viewranktest.Server) (o overview) {
@@ -42,6 +49,8 @@ func look(s *viewranktest.Server) (o overview) {
 		today: rankings(period: DAY) { rank }
 		trending { rank }
 		days: siteHistory(from: $from, to: $to) { date views }
+		site { days(from: $from, to: $to) { views readers duplicates bots capped ignored unknown } }
+		home: post(slug: "/") { status viewCount }
 	}`, viewranktest.Vars{"from": s.Now().AddDate(0, 0, -364).Format(time.DateOnly), "to": s.Now().Format(time.DateOnly)}, &o)
 	return o
 }
@@ -64,6 +73,14 @@ func TestAYearIsThereAtOnceEvenAtMidnight(t *testing.T) {
 		byWeekday[date.Weekday()] += day.Views
 	}
 	assert.Greater(t, byWeekday[time.Tuesday], byWeekday[time.Saturday]*5/4)
+
+	assert.Equal(t, "UNLISTED", o.Home.Status)
+	assert.Positive(t, o.Home.ViewCount)
+	for _, day := range o.Site.Days[:364] {
+		require.Positive(t, min(day.Readers, day.Duplicates, day.Bots, day.Capped, day.Ignored, day.Unknown), day)
+		require.Less(t, day.Readers, day.Views)
+	}
+	assert.Positive(t, o.Site.Days[364].Readers)
 }
 
 func TestALaterStartAddsOnlyWhatWasMissed(t *testing.T) {
@@ -78,6 +95,7 @@ func TestALaterStartAddsOnlyWhatWasMissed(t *testing.T) {
 	after := look(later)
 	assert.Equal(t, before.Posts, after.Posts)
 	assert.Equal(t, before.First, after.First)
+	assert.Greater(t, after.Site.Days[363].Readers, int64(5000))
 	assert.Equal(t, before.Days[away:364], after.Days[:364-away])
 	for _, day := range after.Days[364-away:] {
 		assert.Greater(t, day.Views, int64(10_000), day.Date)

@@ -25,6 +25,9 @@ type sample struct {
 	appeal                          float64 // from 1 to 9
 }
 
+// home is the home page, which is counted but unlisted.
+var home = sample{externalID: "demo-home", title: "Home", appeal: 10}
+
 func readSamples() ([]sample, error) {
 	reader := csv.NewReader(strings.NewReader(postsTSV))
 	reader.Comma = '\t'
@@ -44,7 +47,7 @@ func readSamples() ([]sample, error) {
 
 // publish stores the samples, the newest as of yesterday and the others ever further apart before it.
 func (s *Site) publish(ctx context.Context, samples []sample) error {
-	inputs := make([]post.Input, len(samples))
+	inputs := make([]post.Input, len(samples), len(samples)+1)
 	for i, p := range samples {
 		newer := len(samples) - 1 - i
 		age := time.Duration(1+4*newer+newer*newer/2) * 24 * time.Hour
@@ -53,7 +56,10 @@ func (s *Site) publish(ctx context.Context, samples []sample) error {
 			Author: post.Some(p.byline), Tags: post.Some(p.tags), PublishedAt: post.Some(s.Clock.Now().Add(-age).Truncate(time.Hour)),
 		}
 	}
-	posts, err := s.Posts.Upsert(ctx, inputs)
+	posts, err := s.Posts.Upsert(ctx, append(inputs, post.Input{
+		ExternalID: post.Some(home.externalID), Title: post.Some(home.title), Slug: post.Some("/"),
+		Status: post.Some(post.Unlisted), PublishedAt: inputs[0].PublishedAt,
+	}))
 	if err != nil {
 		return err
 	}
@@ -66,7 +72,7 @@ func (s *Site) publish(ctx context.Context, samples []sample) error {
 		{posts[0].ID, "A regular reader", "It does, with a little more water. Mine took an extra hour to rise."},
 		{posts[1].ID, "A database admin", "One more cause: statistics that were never refreshed after a bulk load."},
 		{posts[2].ID, "A regular reader", "Ask for a berth in the middle of the carriage, away from the wheels."},
-		{posts[len(posts)-1].ID, "A database admin", "Turn on the write-ahead log first, and set a busy timeout."},
+		{posts[len(samples)-1].ID, "A database admin", "Turn on the write-ahead log first, and set a busy timeout."},
 	} {
 		reader := auth.Caller{Role: auth.Reader, Subject: "demo:" + c.reader, Name: c.reader}
 		if _, err := comments.Add(ctx, reader, c.post, c.body); err != nil {
