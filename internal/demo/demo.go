@@ -32,8 +32,8 @@ const (
 	lead = 15 * time.Minute
 	// step is the grain of today's views, which trending weighs by their age.
 	step = 3 * time.Hour
-	// missChance is that of a view of a missing page, in one Trickle.
-	missChance = 0.1
+	// missEvery is the number of seconds between two views of missing pages.
+	missEvery = 5
 )
 
 // Site is the demo, on a store with no Redis.
@@ -130,7 +130,7 @@ func (s *Site) Trickle(ctx context.Context, views *view.Service) error {
 			requests = append(requests, view.Request{Name: post.Name{ID: &a.post}, Visitor: strconv.FormatUint(rand.Uint64(), 36)})
 		}
 	}
-	if rand.Float64() < missChance {
+	if now.Unix()%missEvery == 0 {
 		requests = append(requests, view.Request{Name: post.Name{Slug: missingPage()}, Visitor: "lost"})
 	}
 	if _, err := views.RecordAll(ctx, requests); err != nil {

@@ -29,7 +29,7 @@ function movement({ rank, previousRank }) {
   const [way, sign, meaning] = !previousRank ? ["new", "new", "not ranked in the prior range"]
     : previousRank > rank ? ["up", `▲ ${places}`, `up ${counted(places, "place")}`]
     : previousRank < rank ? ["down", `▼ ${places}`, `down ${counted(places, "place")}`]
-    : ["same", "–", "in the same place"];
+    : ["same", "", "in the same place"];
   return html`<span class="move ${way}" role="img" aria-label=${meaning} title=${meaning}>${sign}</span>`;
 }
 

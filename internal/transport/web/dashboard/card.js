@@ -23,7 +23,7 @@ export function Tool({ label, name, onClick }) {
  */
 export function Card({ id, title, note, tools, csv, stale, body, class: more = "" }) {
   const content = useRef();
-  const height = stale ? content.current?.offsetHeight : undefined;
+  const height = stale ? content.current?.getBoundingClientRect().height : undefined;
   return html`
     <section id=${id} class="card ${more}" aria-labelledby="${id}-title" aria-busy=${Boolean(stale)}>
       <header>

@@ -43,8 +43,8 @@ function figures(report, metric) {
       ${kind === "site" && total("readers", subject.readerCount)}
       ${kind === "post" && !range.allTime && html`
         <${Figure} id="all-time" label="All time" value=${subject.viewCount} note=${subject.live ? `No. ${subject.live.rank} today` : "Views"} />`}
-      <${Figure} label="Per day" value=${sum(days, metric) / days.length} note="${LABELS[metric]}, over ${counted(days.length, "day")}" />
-      <${Figure} label="Best day shown" value=${best[metric]} note=${best[metric] ? longDay(best.date) : `No ${metric}`} />
+      <${Figure} label="Per day" value=${sum(subject.days, metric) / subject.days.length} note="${LABELS[metric]}, over ${counted(subject.days.length, "day")}" />
+      <${Figure} label=${subject.days.length > days.length ? `Best of ${subject.days.length} days` : "Best day"} value=${best[metric]} note=${best[metric] ? longDay(best.date) : `No ${metric}`} />
     </div>`;
 }
 

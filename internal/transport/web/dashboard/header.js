@@ -6,19 +6,20 @@ import { html } from "./html.js";
 import { token } from "./token.js";
 import { SearchBox } from "./toolbar.js";
 
-export function Header({ status, trouble, paused, onPause }) {
+export function Header({ status, trouble, paused, onPause, onAccount }) {
   return html`
     <header class="top">
       <div class="bar">
         <${Link} class="brand"><img src="dashboard/icon.svg" alt="" width="26" height="26" />viewrank<//>
         <span id="live" class="live" role="status" data-status=${status}>${status}</span>
         ${onPause && html`<${Tool} name=${paused ? "play" : "pause"} label=${paused ? "Resume" : "Pause"} onClick=${onPause} />`}
+        ${onAccount && html`<button id="account" onClick=${onAccount}>${token() ? "Sign out" : "Sign in"}</button>`}
       </div>
       <p id="problem" class="problem" role="alert">${trouble && html`Not up to date: <bdi>${trouble}</bdi>. Trying again.`}</p>
     </header>`;
 }
 
-export function Navigation({ role, page, search, onSignIn, onSignOut }) {
+export function Navigation({ role, page, search }) {
   const tab = (name, label) => html`<${Link} to=${{ page: name }} stay aria-current=${!search && page === name ? "page" : undefined}>${label}<//>`;
   return html`
     <nav aria-label="Screens">
@@ -26,7 +27,6 @@ export function Navigation({ role, page, search, onSignIn, onSignOut }) {
       ${role !== "public" && tab("pages", "Pages")}
       ${tab("setup", "Setup")}
       <a href="playground">Playground</a>
-      ${token() ? html`<button id="sign-out" onClick=${onSignOut}>Sign out</button>` : html`<button onClick=${onSignIn}>Sign in</button>`}
       <${SearchBox} search=${search} />
     </nav>`;
 }

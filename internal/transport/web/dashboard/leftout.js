@@ -2,12 +2,12 @@
 
 import { Card } from "./card.js";
 import { Chart } from "./chart.js";
-import { percent, sum, whole } from "./format.js";
+import { counted, percent, sum, whole } from "./format.js";
 import { html, isolated } from "./html.js";
 
 export const REASONS = [
   { field: "duplicates", label: "Repeats", why: "The same reader had just been counted for that post." },
-  { field: "bots", label: "Bots", why: "A crawler, a link preview, a prefetch or a script such as curl." },
+  { field: "bots", label: "Bots", why: "A crawler, a link preview or a prefetch." },
   { field: "capped", label: "Capped", why: "One address had had its share of that post's day." },
   { field: "ignored", label: "Ignored", why: "From a page outside site-url, or from ignore-addresses." },
   { field: "unknown", label: "Unknown pages", why: "The page is no post." },
@@ -45,6 +45,10 @@ export function ProxyWarning({ address }) {
 }
 
 export function LeftOutToday({ day }) {
-  return REASONS.filter(({ field }) => day[field]).map(({ field, why }) => html`
-    <p key=${field} class="notice uncounted"><strong>${whole(day[field])} not counted today.</strong> ${why}</p>`);
+  const reasons = REASONS.filter(({ field }) => day[field]);
+  return reasons.length > 0 && html`
+    <div id="uncounted" class="notice">
+      <strong>Not counted today</strong>
+      <ul>${reasons.map(({ field, why }) => html`<li key=${field}><b>${counted(day[field], "view")}:</b> ${why}</li>`)}</ul>
+    </div>`;
 }

@@ -64,10 +64,10 @@ function Dashboard({ onSignIn }) {
   };
   const status = paused ? "Paused" : trouble ? "Reconnecting" : site ? "Live" : "Connecting";
   return html`
-    <${Header} status=${status} trouble=${trouble} paused=${paused} onPause=${site && pause} />
+    <${Header} status=${status} trouble=${trouble} paused=${paused} onPause=${site && pause} onAccount=${site && (token() ? signOut : () => onSignIn({}))} />
     ${site && html`
       <${Session.Provider} value=${session}>
-        <${Navigation} role=${site.role} page=${choices.page} search=${choices.search} onSignIn=${() => onSignIn({})} onSignOut=${signOut} />
+        <${Navigation} role=${site.role} page=${choices.page} search=${choices.search} />
         <main><${screenOf(choices, site.role)} choices=${choices} /></main>
       <//>`}`;
 }
