@@ -31,7 +31,7 @@ type options struct {
 	readWindow                         time.Duration
 	flushInterval, soak                time.Duration
 	against                            []trial
-	profiles, chart                    string
+	profiles, chart, desk              string
 }
 
 func main() {
@@ -60,6 +60,9 @@ func run(ctx context.Context, args []string) error {
 	if len(o.against) > 0 {
 		return b.compareBuilds(ctx, os.Stdout)
 	}
+	if o.desk != "" {
+		return b.deskTest(ctx, os.Stdout)
+	}
 	if o.archive > 0 {
 		return b.archiveTest(ctx, os.Stdout)
 	}
@@ -86,6 +89,7 @@ func parseOptions(args []string) (o options, err error) {
 	flags.DurationVar(&o.flushInterval, "flush-interval", 10*time.Second, "for both sides")
 	flags.DurationVar(&o.soak, "soak", 0, "instead of comparing, load viewrank with a mix of the scenarios for this long and print its memory")
 	flags.IntVar(&o.archive, "archive", 0, "instead of comparing, give every post views on this many `days`, and time the boards that come from SQL")
+	flags.StringVar(&o.desk, "desk", "", "instead of comparing, time authors, tags, filters and search beside plain SQL, on `mysql` or sqlite")
 	flags.StringVar(&o.profiles, "profiles", "", "`folder` for viewrank's CPU profile of each scenario, taken in an extra window")
 	flags.StringVar(&o.chart, "chart", "", "`file` for an SVG chart of the ratios")
 	flags.Func("against", "instead of the baseline, compare other builds of viewrank on one row: `row=program,program`; may be repeated", func(text string) error {
@@ -100,6 +104,8 @@ func parseOptions(args []string) (o options, err error) {
 		return o, fmt.Errorf("unexpected argument %q", flags.Arg(0))
 	case o.posts < hotPosts:
 		return o, fmt.Errorf("-posts must be at least %d", hotPosts)
+	case o.desk != "" && o.desk != "mysql" && o.desk != "sqlite":
+		return o, errors.New("-desk must be mysql or sqlite")
 	case o.months < 1 || o.months > 12:
 		return o, errors.New("-months must be from 1 to 12")
 	case o.connections < 1 || o.rounds < 1:

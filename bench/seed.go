@@ -33,6 +33,9 @@ func (b *bench) seedPosts(ctx context.Context, s *side, adminToken string) error
 			for _, tag := range p.Tags {
 				input.Tags = append(input.Tags, tagName(tag))
 			}
+			if b.desk != "" {
+				deskContent(post, &input)
+			}
 			inputs = append(inputs, input)
 		}
 		list, err := json.Marshal(inputs)
@@ -64,6 +67,9 @@ func (b *bench) seedPosts(ctx context.Context, s *side, adminToken string) error
 
 func (b *bench) seedHistory(ctx context.Context, s *side, db *database.DB) error {
 	store := sqlstore.New(db, ranking.StoreConfig{Zone: time.UTC, HalfLife: 6 * time.Hour})
+	if b.desk != "" {
+		return b.seedDesk(ctx, s, store)
+	}
 	return b.eachHistory(s, func(viewsByID map[int]int64) error {
 		var amounts []ranking.Amount
 		for id, views := range viewsByID {

@@ -42,6 +42,10 @@ func (b *bench) setUp(ctx context.Context) (err error) {
 	if b.archive > 0 {
 		b.days = lastDays(time.Now().UTC(), b.archive)
 	}
+	if b.desk == "sqlite" {
+		b.viewrank, err = b.startViewrank(ctx, "viewrank on SQLite", "", "--public=all")
+		return err
+	}
 	if b.mysql, err = testserver.StartMySQL(ctx, testserver.MySQLOptions{Posts: b.posts}); err != nil {
 		return err
 	}
@@ -52,13 +56,13 @@ func (b *bench) setUp(ctx context.Context) (err error) {
 		return err
 	}
 	args := []string{"--database-url", url, "--redis-url", b.redis.URL()}
-	if b.archive > 0 {
+	if b.archive > 0 || b.desk != "" {
 		args = append(args, "--public=all")
 	}
 	if b.viewrank, err = b.startViewrank(ctx, "viewrank", url, args...); err != nil {
 		return err
 	}
-	if b.soak > 0 || b.archive > 0 {
+	if b.soak > 0 || b.archive > 0 || b.desk != "" {
 		return nil
 	}
 	if b.hostile || slices.ContainsFunc(b.against, func(t trial) bool { return t.sqlite }) || slices.ContainsFunc(b.scenarios, func(s scenario) bool { return s.sqlite }) {
@@ -118,6 +122,7 @@ func (b *bench) startViewrank(ctx context.Context, name, databaseURL string, arg
 		return nil, err
 	}
 	b.onClose(func() { _ = db.Close() })
+	s.db = db
 	s.stored = func(ctx context.Context) (views int64, err error) {
 		err = database.Each(ctx, db.Read, "SELECT SUM(views) FROM (SELECT views FROM view_counts UNION ALL SELECT views FROM view_pending) stored_views", func() {}, &views)
 		return views, err

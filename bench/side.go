@@ -10,6 +10,7 @@ import (
 
 	"github.com/prometheus/procfs"
 
+	"github.com/viewrank/viewrank/internal/storage/database"
 	"github.com/viewrank/viewrank/internal/testserver"
 )
 
@@ -22,6 +23,7 @@ type side struct {
 	crowd                   crowd
 	ids                     []int64 // of each post
 	stored                  func(context.Context) (views int64, err error)
+	db                      *database.DB
 	shop                    shop
 
 	owed     atomic.Int64 // views that were seeded or acknowledged

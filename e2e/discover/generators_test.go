@@ -3,7 +3,6 @@
 package discover_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -29,7 +28,7 @@ type article struct {
 // articles is more than any feed below holds, and more than one page of a list.
 func articles() (all []article) {
 	for i := range 14 {
-		title := fmt.Sprintf("Tea & cake - part %d", i)
+		title := fmt.Sprintf("Tea & cake – part %d", i)
 		if i%5 == 1 {
 			title = fmt.Sprintf("Über 茶 %d", i)
 		}
@@ -116,20 +115,21 @@ func status(t *testing.T, address string) int {
 
 const text = "A first paragraph, which is long enough to stand for the whole of this post."
 
-// TestHugo follows Hugo's quick start, whose theme is Ananke.
+// TestHugo uses the theme that Hugo itself starts a site with. In Debian's older Hugo that is blank.
 func TestHugo(t *testing.T) {
 	p := newProject(t)
-	p.run("hugo", "new", "site", ".")
-	var theme struct{ Dir string }
-	downloaded := p.run("go", "mod", "download", "-json", "github.com/theNewDynamic/gohugo-theme-ananke@v0.0.0-20230203204610-a1a99cf12681")
-	require.NoError(t, json.Unmarshal([]byte(downloaded[strings.Index(downloaded, "{"):]), &theme))
-	require.NoError(t, os.CopyFS(filepath.Join(p.dir, "themes", "ananke"), os.DirFS(theme.Dir)))
-	p.add("config.toml", "theme = 'ananke'\nrssLimit = 5\n")
+	cache, err := os.UserCacheDir()
+	require.NoError(t, err)
+	hugo := filepath.Join(cache, "viewrank", "hugo", "bin", "hugo") // where .ci/install puts it
+	p.run(hugo, "new", "site", ".")
+	p.run(hugo, "new", "theme", "starter")
+	require.NoError(t, os.RemoveAll(filepath.Join(p.dir, "themes", "starter", "content", "posts")))
+	p.add("hugo.toml", "theme = 'starter'\n[services.rss]\nlimit = 5\n")
 	p.add("content/about.md", "---\ntitle: About\ndate: 2024-01-01\n---\nUs")
 	for i, a := range articles() {
 		p.add(fmt.Sprintf("content/posts/p%d.md", i), "---\ntitle: %q\ndate: %s\ntags: [tea]\n---\n%s", a.Title, a.PublishedAt.Format(time.RFC3339), text)
 	}
-	p.run("hugo", "--baseURL", p.url)
+	p.run(hugo, "--baseURL", p.url)
 	assertFound(t, p.url, articles())
 }
 

@@ -62,7 +62,6 @@ func startWordPress(p project, databaseURL, links string) string {
 	p.add("install.php", `<?php
 		define('WP_INSTALLING', true);
 		function wp_new_blog_notification() {}
-		function wp_install_maybe_enable_pretty_permalinks() {}
 		require 'wp-load.php';
 		require ABSPATH . 'wp-admin/includes/upgrade.php';
 		add_filter('pre_http_request', fn() => new WP_Error('offline'));

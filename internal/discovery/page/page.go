@@ -115,7 +115,7 @@ func (r reader) shownDetails() Details {
 	d := Details{
 		Title: cmp.Or(r.text(within("h1")), r.text("h1")), Author: r.text(".author .fn, .p-author, a[rel~=author], .wp-block-post-author__name"),
 		Published: r.date(r.attr("[itemprop=datePublished]", "datetime"), r.attr("[itemprop=datePublished]", "content"),
-			r.attr("abbr.published", "title"), r.attr(within("time[datetime]"), "datetime")),
+			r.attr("time.published, time.dt-published", "datetime"), r.attr("abbr.published", "title"), r.attr(within("time[datetime]"), "datetime")),
 		Image: r.absolute(r.attr(within("img[src]:not(.avatar)"), "src")),
 	}
 	const shortestParagraph = 60 // bytes; a date or a byline is shorter
@@ -125,7 +125,12 @@ func (r reader) shownDetails() Details {
 			break
 		}
 	}
-	for _, tag := range r.doc.Find("a[rel~=tag]").EachIter() {
+	const mostTags = 10 // more links to tags are a cloud of all the site's
+	tags := r.doc.Find("a[rel~=tag]")
+	if linked := r.doc.Find(within(`a[href*="/tags/"]`)).Not(`nav a, aside a, [href$="/tags/"]`); tags.Length() == 0 && linked.Length() <= mostTags {
+		tags = linked
+	}
+	for _, tag := range tags.EachIter() {
 		d.Tags = append(d.Tags, tag.Text())
 	}
 	return d
