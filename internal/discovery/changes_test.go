@@ -1,7 +1,9 @@
 package discovery_test
 
 import (
+	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -149,4 +151,47 @@ func TestFirstViewsWaitThroughAnOutageAndOnAnyServer(t *testing.T) {
 	s.articles("new", "newer")
 	peer.pass(30 * time.Second)
 	assert.Len(t, s.listed(), 2)
+}
+
+func TestMany404sAreWeighedTogether(t *testing.T) {
+	s := newSite(t)
+	slugs := strings.Fields("a b c d e f g")
+	s.articles(slugs...)
+	s.Flush()
+	for i, slug := range slugs {
+		s.serve("/"+slug+"/", answer{status: http.StatusNotFound})
+		s.articles(slugs[i+1:]...)
+		s.pass(time.Hour)
+	}
+	for range 30 {
+		s.pass(time.Hour)
+	}
+	assert.Len(t, s.listed(), len(slugs))
+}
+
+func TestWordPressIDsRetitleNoOtherPost(t *testing.T) {
+	s := newSite(t)
+	s.articles("a", "b")
+	for address, id := range map[string]string{"/a/": "1", "/b/": "2"} {
+		s.html(address, `<title>`+address+` title</title><link rel="shortlink" href="/?p=`+id+`"><body class="single-post">`)
+	}
+	s.Flush()
+	s.ask(`mutation { mergePosts(from: 1, into: 2) { id } refreshPages }`)
+	s.Flush()
+	assert.Equal(t, []string{"/b/ /b/ title 0"}, s.listed())
+}
+
+func TestASitemapThatDatesEverythingNowIsNotChased(t *testing.T) {
+	s := newSite(t)
+	s.html("*", "")
+	for _, stamp := range []string{"1", "2"} {
+		var addresses []string
+		for i := range 100 {
+			addresses = append(addresses, fmt.Sprint("/", i, " ", stamp))
+		}
+		s.sitemap(addresses...)
+		s.fetched()
+		s.pass(15 * time.Minute)
+		assert.Equal(t, stamp == "1", slices.Contains(s.fetched(), "/7"))
+	}
 }

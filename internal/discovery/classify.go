@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/viewrank/viewrank/ent"
 	"github.com/viewrank/viewrank/ent/sitepage"
 	"github.com/viewrank/viewrank/internal/discovery/page"
 	"github.com/viewrank/viewrank/internal/post"
@@ -31,8 +32,9 @@ func (r *reading) isArticle(ctx context.Context) (bool, error) {
 		r.row.Doubtful = true
 	}
 	// '0' follows '/', and the keys compare as bytes. Comments and AMP may hang below an article that the feed names.
-	parent, err := r.DB.Read.SitePage.Query().Where(sitepage.PageKeyGT(key+"/"), sitepage.PageKeyLT(key+"0")).Limit(10).Select(sitepage.FieldNamed).Bools(ctx)
-	return r.row.Feed != "" || !slices.Contains(parent, true), err
+	// "Not unnamed" keeps the planner on the index of keys.
+	parent, err := r.DB.Read.SitePage.Query().Where(sitepage.PageKeyGT(key+"/"), sitepage.PageKeyLT(key+"0"), sitepage.NamedNEQ(false)).Exist(ctx)
+	return r.row.Feed != "" || !parent, err
 }
 
 // noteMarked has the pages judged again that passed for articles before any was seen to be marked.
@@ -49,7 +51,7 @@ func (r *reading) noteMarked(ctx context.Context) error {
 // pattern is an entry of listed-paths or unlisted-paths.
 type pattern struct {
 	*regexp.Regexp
-	listed bool
+	listed, literal bool
 }
 
 // compilePatterns puts the longest first, so that one list can make an exception to the other.
@@ -57,16 +59,17 @@ func compilePatterns(listed, unlisted []string) (patterns []pattern) {
 	for i, text := range slices.Concat(unlisted, listed) {
 		if text = strings.TrimSpace(text); text != "" {
 			expression := strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(post.SlugKey(text), "")), `\*`, ".*")
-			patterns = append(patterns, pattern{regexp.MustCompile("^" + expression + `(\.html)?$`), i >= len(unlisted)})
+			patterns = append(patterns, pattern{regexp.MustCompile("^" + expression + `(\.html)?$`), i >= len(unlisted), !strings.Contains(text, "*")})
 		}
 	}
 	slices.SortStableFunc(patterns, func(a, b pattern) int { return len(b.String()) - len(a.String()) })
 	return patterns
 }
 
-func overrule(patterns []pattern, key string) (listed, matched bool) {
+// overrule lets no * list an unnamed page, which may be a search that repeats a stranger's words.
+func overrule(patterns []pattern, row *ent.SitePage) (listed, matched bool) {
 	for _, p := range patterns {
-		if p.MatchString(key) {
+		if p.MatchString(row.PageKey) && (row.Named || p.literal) {
 			return p.listed, true
 		}
 	}

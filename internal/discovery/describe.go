@@ -23,7 +23,7 @@ func (r *reading) describe(ctx context.Context) error {
 	if given {
 		slug, id = shown.Slug, r.catalog.BySlug(shown.Slug).ID
 	}
-	renamed := false
+	renamed, byLink := false, externalID != ""
 	if externalID == "" && row.Named && shown != nil && shown.Shortlink != nil && r.Scope.Holds(shown.Shortlink) {
 		// WordPress's id outlasts a rename, and matches old links and imports.
 		externalID = r.catalog.Address(shown.Shortlink.RequestURI()).ExternalID
@@ -44,7 +44,7 @@ func (r *reading) describe(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	alias := existing != nil && !renamed && externalID == "" && !samePage(existing.SlugKey, post.SlugKey(slug))
+	alias := existing != nil && !renamed && !byLink && !samePage(existing.SlugKey, post.SlugKey(slug))
 	switch row.PostID = id; {
 	// A page that once led elsewhere and is now an article takes its slug back.
 	case existing == nil, alias && r.before.LeadsTo != 0 && in.Status.Given:
@@ -53,6 +53,10 @@ func (r *reading) describe(ctx context.Context) error {
 		return r.noPost("its post is a draft")
 	case alias || !in.Status.Given:
 		return nil
+	case renamed && row.Sitemap == 0 && row.Feed == "": // it may be a further page of the post
+		in = post.Input{Discovered: true, MoreAliases: []string{slug}}
+		_, err := r.Posts.Update(ctx, id, in)
+		return err
 	case renamed:
 		in.Slug, in.MoreAliases = post.Some(slug), []string{slug}
 	}
@@ -62,7 +66,7 @@ func (r *reading) describe(ctx context.Context) error {
 // input returns what the page says. Of one that is unnamed or not shown to us, that is nothing.
 func (r *reading) input(ctx context.Context) (post.Input, error) {
 	in := post.Input{Discovered: true}
-	listed, overruled := overrule(r.patterns, r.row.PageKey)
+	listed, overruled := overrule(r.patterns, r.row)
 	if r.got.page == nil || !r.row.Named && !listed {
 		return in, nil
 	}

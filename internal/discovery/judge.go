@@ -110,9 +110,12 @@ func (r *reading) gone(ctx context.Context) error {
 	if own == nil || own.Status != entpost.StatusPUBLISHED {
 		return err
 	}
+	if _, mine := post.DiscoveryOwns(own); !mine {
+		return nil
+	}
 	if row.GoneAt = cmp.Or(r.before.GoneAt, r.now()); r.now()-row.GoneAt < goneFor.Milliseconds() {
 		r.queue, r.notBefore = routine, row.GoneAt+(24*time.Hour).Milliseconds()
-	} else if _, mine := post.DiscoveryOwns(own); mine {
+	} else {
 		row.Pending = unlist
 	}
 	return nil
@@ -131,8 +134,8 @@ func (r *reading) target(ctx context.Context) (int64, error) {
 	if !ok || samePage(key, r.row.PageKey) || r.row.PageKey == r.homeKey() || r.depth == maxDepth {
 		return 0, nil
 	}
-	// What a named page leads to is named by that. A stranger's path makes nothing be read.
-	if r.row.Named {
+	// What a named page leads to is named by that, but not onwards: a URL with a session in it is new each time.
+	if r.row.Named && r.depth == 0 && (r.row.Sitemap != 0 || r.row.Feed != "" || r.got.movedTo != nil && r.before.PostID != 0) {
 		if err := r.name(ctx, &naming{room: 1}, []page.Entry{{URL: to}}); err != nil {
 			return 0, err
 		}

@@ -68,7 +68,8 @@ func TestOneAddressMakesAHundredPostsADay(t *testing.T) {
 	s.serve("*", answer{status: http.StatusForbidden})
 	const total = `{ posts(status: UNLISTED) { totalCount } }`
 	for i := range 150 {
-		if s.view("ann", fmt.Sprint("/", i)); i%50 == 49 {
+		form := fmt.Sprintf([]string{"slug=/%d", "slug=other&page=/%d"}[i%2], i)
+		if beacon(s, form, nil); i%50 == 49 {
 			s.Flush()
 		}
 	}
@@ -76,7 +77,7 @@ func TestOneAddressMakesAHundredPostsADay(t *testing.T) {
 	s.view("bob", "/bobs")
 	s.Flush()
 	s.Advance(day)
-	s.view("ann", "/anns")
+	beacon(s, "slug=/next-day", nil)
 	s.Flush()
 	assert.JSONEq(t, `{"posts": {"totalCount": 103}}`, s.ask(total))
 }

@@ -55,9 +55,9 @@ type wait struct {
 	views  []heldView
 
 	// Only the lobby's job uses these.
-	survey int64 // the first that begins after the view
-	asked  bool
-	unseen bool // the site had not named it when it was asked for
+	survey    int64 // the first that begins after the view
+	asked     bool
+	madeStray bool // it has made a post or an alias of an unnamed path
 }
 
 type heldView struct {
@@ -184,7 +184,8 @@ func (l *Lobby) take(w *wait, reason string, remember time.Duration) []view.Held
 	}
 	if reason != "" {
 		l.unknown.note(w.name, w.slug, reason, int64(len(views))).until = l.clock.Now().Add(remember)
-	} else if w.unseen {
+	}
+	if w.madeStray {
 		if w.sender.strays++; w.sender.strays == 1 {
 			w.sender.strayDay = l.clock.Now()
 		}

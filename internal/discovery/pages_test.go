@@ -17,10 +17,10 @@ import (
 )
 
 func TestWhatEachPageBecomes(t *testing.T) {
-	s := newSite(t, "--listed-paths=/notes/*,/tags/kept", "--unlisted-paths=/notes/private/*")
+	s := newSite(t, "--listed-paths=/notes/*,/tags/*,/notes/b", "--unlisted-paths=/notes/private/*")
 	s.html("/robots.txt", "Disallow: /\nUser-agent: *\nDisallow: /secret/\n")
-	named := []string{"/tea/", "/about/", "/tags/green/", "/tags/kept/", "/page/2/", "/docs/", "/docs/install.html", "/hidden/", "/secret/a", "/a.pdf", "/notes/private/a"}
-	for _, address := range append(named, "/unnamed/", "/notes/b") {
+	named := []string{"/tea/", "/about/", "/category/green/", "/tags/kept/", "/page/2/", "/docs/", "/docs/install.html", "/hidden/", "/secret/a", "/a.pdf", "/notes/private/a"}
+	for _, address := range append(named, "/unnamed/", "/notes/b", "/notes/search/pills") {
 		s.article(address, "T")
 	}
 	s.html("/hidden/", `<title>T</title><meta name="Robots" content="noindex, follow">`)
@@ -34,22 +34,22 @@ func TestWhatEachPageBecomes(t *testing.T) {
 	s.serve("/gone/", answer{status: http.StatusGone})
 	s.sitemap(append(named, "/locked/", "/members/", "/gone/")...)
 
-	for i, slug := range []string{"/tea", "/tea/amp", "/old-tea", "/unnamed/?q=x", "/notes/b", "/to-home/", "/missing", "/gone/", "/a.pdf", "/secret/a", "/docs/install.html#/3"} {
+	for i, slug := range []string{"/tea", "/tea/amp", "/old-tea", "/unnamed/?q=x", "/notes/b", "/to-home/", "/missing", "/gone/", "/a.pdf", "/secret/a", "/docs/install.html#/3", "/notes/search/pills"} {
 		assert.Equal(t, "QUEUED", s.view(fmt.Sprint(i), slug), slug)
 	}
 	assert.Equal(t, "UNKNOWN_POST", s.view("ann", "/#/guide"))
 	s.Flush()
 	assert.Equal(t, []string{"/docs/install.html T 1", "/notes/b T 1", "/tags/kept/ T 0", "/tea/ T 3"}, s.listed())
 	assert.Equal(t, []string{
-		"/about/ T 0", "/docs/ T 0", "/hidden/ T 0", "/locked/ locked 0", "/members/ members 0", "/notes/private/a T 0",
-		"/page/2/ T 0", "/tags/green/ T 0", "/to-home/ to-home 1", "/unnamed/ unnamed 1",
+		"/about/ T 0", "/category/green/ T 0", "/docs/ T 0", "/hidden/ T 0", "/locked/ locked 0", "/members/ members 0", "/notes/private/a T 0",
+		"/notes/search/pills notes/search/pills 1", "/page/2/ T 0", "/to-home/ to-home 1", "/unnamed/ unnamed 1",
 	}, s.unlisted())
 	assert.Equal(t, map[string]string{
 		"/missing": "the site answered 404", "/gone/": "the site answered 410", "/a.pdf": "it is not HTML", "/secret/a": "robots.txt disallows it",
 		"/#/guide": "it is a hash route, which only a browser can read: make its post with upsertPosts",
 	}, s.reasons())
 	assert.NotContains(t, s.fetched(), "/secret/a")
-	assert.JSONEq(t, `{"post": {"url": null, "excerpt": null}, "site": {"viewCount": 7, "days": [{"unknown": 5, "readers": 7}]}}`,
+	assert.JSONEq(t, `{"post": {"url": null, "excerpt": null}, "site": {"viewCount": 8, "days": [{"unknown": 5, "readers": 8}]}}`,
 		s.ask(`{ post(slug: "unnamed") { url excerpt } site { viewCount days(from: "2027-01-15", to: "2027-01-15") { unknown readers } } }`))
 }
 

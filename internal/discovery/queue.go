@@ -77,7 +77,12 @@ func (s *Service) name(ctx context.Context, n *naming, entries []page.Entry) err
 			return err
 		}
 		var changed []*ent.SitePage
+		restamped := allRestamped(rows, byKey)
 		for _, row := range rows {
+			if entry := byKey[row.PageKey]; restamped {
+				entry.Lastmod = row.Lastmod
+				byKey[row.PageKey] = entry
+			}
 			if n.seen = append(n.seen, row.ID); rename(row, byKey[row.PageKey], n.sitemap) {
 				changed = append(changed, row)
 			}
@@ -96,6 +101,18 @@ func (s *Service) name(ctx context.Context, n *naming, entries []page.Entry) err
 		}
 	}
 	return nil
+}
+
+// allRestamped tells a sitemap that dates every page by when it was built. Following that would never end.
+func allRestamped(rows []*ent.SitePage, entries map[string]page.Entry) bool {
+	const many = 100
+	changed := 0
+	for _, row := range rows {
+		if row.Sitemap != 0 && row.Lastmod != entries[row.PageKey].Lastmod {
+			changed++
+		}
+	}
+	return changed >= many && 2*changed > len(rows)
 }
 
 // withoutNoise drops a URL's fragment, and the query with which a feed tracks its readers.
@@ -128,8 +145,12 @@ func rename(row *ent.SitePage, entry page.Entry, sitemap int64) bool {
 	// A page in two sitemaps stays with the first.
 	if sitemap != 0 && (row.Sitemap == 0 || row.Sitemap == sitemap) {
 		row.Sitemap, row.Lastmod = sitemap, entry.Lastmod
+		// A path in another letter case has the same key, and is another page to most servers.
+		if was, err := url.Parse(row.URL); err == nil && was.Path != entry.URL.Path && strings.EqualFold(was.Path, entry.URL.Path) {
+			row.URL = entry.URL.String()
+		}
 	}
-	if row.Named == before.Named && row.Feed == before.Feed && row.Sitemap == before.Sitemap && row.Lastmod == before.Lastmod {
+	if row.Named == before.Named && row.URL == before.URL && row.Feed == before.Feed && row.Sitemap == before.Sitemap && row.Lastmod == before.Lastmod {
 		return false
 	}
 	if row.Queue == strays {
@@ -160,7 +181,7 @@ func (s *Service) storeNamed(ctx context.Context, added, changed []*ent.SitePage
 			row := added[i]
 			create.SetPageKey(row.PageKey).SetURL(row.URL).SetNamed(true).SetQueue(row.Queue).SetFeed(row.Feed).SetSitemap(row.Sitemap).SetLastmod(row.Lastmod)
 		}).OnConflictColumns(sitepage.FieldPageKey).Update(func(u *ent.SitePageUpsert) {
-			u.UpdateNamed().UpdateQueue().UpdateFeed().UpdateSitemap().UpdateLastmod().AddAsks(1)
+			u.UpdateNamed().UpdateURL().UpdateQueue().UpdateFeed().UpdateSitemap().UpdateLastmod().AddAsks(1)
 		}).Exec(ctx)
 	})
 }

@@ -114,12 +114,12 @@ func (s *Service) read(ctx context.Context, site *knowledge, row *ent.SitePage, 
 	}
 	s.progress.reads.Add(1)
 	return s.DB.Update(ctx, func(tx *ent.Client) error {
-		update := tx.SitePage.Update().Where(sitepage.ID(row.ID)).SetURL(row.URL).SetReadAt(s.now()).SetFailures(0).SetReason(row.Reason).
+		update := tx.SitePage.Update().Where(sitepage.ID(row.ID)).SetReadAt(s.now()).SetFailures(0).SetReason(row.Reason).
 			SetPostID(row.PostID).SetLeadsTo(row.LeadsTo).SetGoneAt(row.GoneAt).SetDoubtful(row.Doubtful).SetPending(row.Pending).SetTitle(row.Title)
 		if err := update.Exec(ctx); err != nil {
 			return err
 		}
-		return tx.SitePage.Update().Where(sitepage.ID(row.ID), sitepage.Asks(row.Asks)).SetValidators(row.Validators).
+		return tx.SitePage.Update().Where(sitepage.ID(row.ID), sitepage.Asks(row.Asks)).SetURL(row.URL).SetValidators(row.Validators).
 			SetQueue(r.queue).SetNotBefore(r.notBefore).SetApproved(row.Approved && row.Pending != noChange).Exec(ctx)
 	})
 }

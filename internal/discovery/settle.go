@@ -12,6 +12,7 @@ import (
 	"github.com/viewrank/viewrank/ent/sitepage"
 	"github.com/viewrank/viewrank/internal/post"
 	"github.com/viewrank/viewrank/internal/problem"
+	"github.com/viewrank/viewrank/internal/storage/database"
 )
 
 // What the end of a pass is to do to a page's post. The numbers are stored.
@@ -63,6 +64,16 @@ func (s *Service) settle(ctx context.Context) error {
 	published, err := s.DB.Read.Post.Query().Where(entpost.StatusEQ(entpost.StatusPUBLISHED)).Count(ctx)
 	if err != nil {
 		return err
+	}
+	// Pages reach their second day of 404 one by one, and must be weighed together.
+	var following int
+	err = database.Each(ctx, s.DB.Read, "SELECT COUNT(*) FROM site_pages s JOIN posts p ON p.id = s.post_id "+
+		"WHERE s.gone_at > 0 AND s.pending = 0 AND p.status = 'PUBLISHED'", func() {}, &following)
+	if err != nil {
+		return err
+	}
+	if harms > 0 {
+		harms += following
 	}
 	held := harms > fewChanges && harms*changesDivisor > published
 	if held {

@@ -32,6 +32,7 @@ const (
 // surveyor is what one survey leaves for the next. Only the job that surveys uses it, but for running.
 type surveyor struct {
 	began    time.Time
+	took     time.Duration
 	failed   bool
 	running  atomic.Pointer[time.Time]
 	sitemaps map[string]sitemapMemory // by URL
@@ -51,7 +52,8 @@ func (s *Service) surveyIfDue(ctx context.Context) error {
 	}
 	since, forced := s.Clock.Since(s.survey.began), state.SurveysForced > state.SurveysBegun
 	wanted := s.survey.failed || s.site.Load() == nil || state.SurveysAsked > state.SurveysBegun
-	if !forced && since < surveyEvery && (since < surveyGap || !wanted) {
+	// Slow surveys leave two thirds of the time to the pages.
+	if !forced && (since < max(surveyGap, 3*s.survey.took) || since < surveyEvery && !wanted) {
 		return nil
 	}
 	if forced || s.survey.sitemaps == nil {
@@ -66,6 +68,7 @@ func (s *Service) surveyIfDue(ctx context.Context) error {
 	}
 
 	problem, err := s.surveySite(ctx)
+	s.survey.took = s.Clock.Since(s.survey.began)
 	s.progress.reads.Add(1)
 	update := s.DB.Write.Discovery.Update()
 	if s.survey.failed = err != nil; err != nil {
@@ -108,7 +111,11 @@ func (s *Service) surveySite(ctx context.Context) (problem string, err error) {
 	n := &naming{room: maxNamed - named}
 	fed, feedErr := s.readFeeds(ctx, n, home.Feeds)
 	mapped, err := s.readSitemaps(ctx, n.room, s.sitemapsOf(site.robots, home))
-	if err == nil || mapped > 0 {
+	if err != nil && mapped > 0 {
+		s.Log.Warn("a sitemap could not be read", "error", err)
+		err = nil
+	}
+	if err == nil {
 		site.byLinks = mapped == 0
 		s.site.Store(new(site))
 	}

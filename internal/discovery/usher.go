@@ -44,7 +44,7 @@ func (s *Service) serveLobby(ctx context.Context) error {
 	if u.turn == nil || u.outstanding {
 		return nil
 	}
-	u.turn.sender.servedAt, u.turn.unseen = s.Clock.Now(), true
+	u.turn.sender.servedAt = s.Clock.Now()
 	return u.askFor(ctx, u.turn, strays)
 }
 
@@ -83,10 +83,11 @@ func (u *usher) serve(ctx context.Context, w *wait, row *ent.SitePage) error {
 	if w.survey == 0 {
 		w.survey, u.survey = u.state.SurveysBegun+1, u.survey || !named
 	}
-	w.unseen = w.unseen && !named
-	read := row != nil && row.Queue == idle && (w.asked || u.now()-row.ReadAt < missLife.Milliseconds() || row.PostID != 0 && row.Reason == "")
+	w.madeStray = w.asked && row != nil && !named && row.PostID != 0
+	read := row != nil && row.Queue == idle && (w.asked || u.now()-row.ReadAt < missLife.Milliseconds())
 	switch {
 	case u.catalog.Counted(u.catalog.BySlug(w.slug).ID):
+		w.madeStray = w.asked && !named // its row may be a moment behind its post
 		return u.release(ctx, w, "", 0)
 	case !storable:
 		return u.release(ctx, w, "its path cannot be a slug", missLife)

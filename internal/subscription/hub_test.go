@@ -37,7 +37,7 @@ func (s *store) Read(_ context.Context, _ post.Want, pick func() ([]int64, error
 	return posts, err
 }
 
-func (s *store) Top(ctx context.Context, when board.When, p board.Request) ([]board.Entry, error) {
+func (s *store) Top(ctx context.Context, _ board.When, p board.Request) ([]board.Entry, error) {
 	s.boardReads.Add(1)
 	if s.boardsHang.Load() {
 		<-ctx.Done()

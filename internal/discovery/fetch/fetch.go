@@ -112,7 +112,7 @@ func (f *Fetcher) Get(ctx context.Context, r Request) (*Response, error) {
 		return nil, fmt.Errorf("%s is outside site-url", r.URL.Redacted())
 	}
 	for hop := 0; ; hop++ {
-		reply, err := f.send(ctx, r)
+		reply, err := f.send(ctx, r) //nolint:bodyclose // The Response closes it.
 		if err != nil {
 			return nil, err
 		}

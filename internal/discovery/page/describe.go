@@ -87,7 +87,7 @@ func clip(text string, most int) string {
 var (
 	// A page about the site is one of the first two segments of its path, as in /en/about/ or /pages/about.html.
 	aboutPath = regexp.MustCompile(`^([^/]+/)?(about(-?us|-?me)?|contact(-?us)?|privacy(-?policy)?|cookies?-?policy|terms(-of-(use|service)|-and-conditions)?|` +
-		`legal(-notice)?|imprint|impressum|datenschutz(erklärung)?|mentions-legales|disclaimer|404)(\.html?|\.php)?$|^legal/`)
+		`legal(-notice)?|imprint|impressum|datenschutz(erklärung)?|mentions-legales|disclaimer)(\.html?|\.php)?$|^legal/|^404(\.html)?$`)
 	listPath = regexp.MustCompile(`(^|/)(tags?|category|categories|authors?|archives?|search|page/?\d+|index\d+)(\.html?|\.php)?(/|$)`)
 	// Typecho and some WordPress sites keep their articles at /archives/12.
 	archivedArticle = regexp.MustCompile(`(^|/)archives/(\d{1,3}|\d{5,})(\.html)?$`)

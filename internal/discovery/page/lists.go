@@ -70,11 +70,12 @@ func ReadSitemap(body io.Reader, at *url.URL, limit int64, visit func(Entry) err
 	decoder.Strict, decoder.CharsetReader = false, charset.NewReaderLabel
 	for begun := false; ; {
 		token, err := decoder.Token()
-		if err != nil && !begun {
+		switch {
+		case err != nil && !begun:
 			return nil, ErrNoSitemap
-		} else if errors.Is(err, io.EOF) {
+		case errors.Is(err, io.EOF):
 			return sitemaps, nil
-		} else if err != nil {
+		case err != nil:
 			return sitemaps, err
 		}
 		element, isStart := token.(xml.StartElement)
