@@ -131,6 +131,7 @@ func (b *bench) deskTest(ctx context.Context, out io.Writer) error {
 		}
 		return err
 	}
+	time.Sleep(2 * time.Second) // the server reads its posts' authors and tags as it starts
 	fmt.Fprint(out, "| Query | Uncached, ms: first / median | Plain SQL, ms | A second | Plain SQL | Ratio |\n| --- | ---: | ---: | ---: | ---: | ---: |\n")
 	for row, r := range deskRows() {
 		var ours, plain []time.Duration

@@ -7,8 +7,10 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/viewrank/viewrank/internal/board/boardtest"
+	"github.com/viewrank/viewrank/internal/storage/database"
 	"github.com/viewrank/viewrank/viewranktest"
 )
 
@@ -71,4 +73,18 @@ func TestBadBoardsAreRefused(t *testing.T) {
 	} {
 		assertRefused(t, s.Admin().Do(query, nil), "BAD_USER_INPUT", field, "must")
 	}
+}
+
+func TestSearchFollowsRowsChangedInSQL(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	s := viewranktest.New(t, viewranktest.Flags("--data-dir="+dir))
+	s.CreatePost("Tea")
+	s.Flush()
+	db, err := database.Open(t.Context(), database.Config{DataDir: dir})
+	require.NoError(t, err)
+	defer db.Close()
+	execSQL(t, db, "UPDATE posts SET title = 'Ale'")
+	s.Flush()
+	assert.JSONEq(t, `{"posts": {"totalCount": 1}}`, ask(s, `{ posts(search: "ale") { totalCount } }`))
 }

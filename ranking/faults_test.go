@@ -491,3 +491,16 @@ func TestKeysStayBoundedOver400Days(t *testing.T) {
 	assert.Equal(t, []int64{800}, w.Stored(1))
 	assert.Zero(t, a.Stats().Reloads, "no period needed a load to begin")
 }
+
+func TestALoadsOlderSnapshotUndoesNoCorrection(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, rankingtest.Options{Posts: 1})
+	loader, admin := w.serve(), w.serve()
+	w.Add(ranking.Amount{Post: 1, Day: admin.Today(), Views: 900})
+	loader.before("redis.LoadRows", func() {
+		require.NoError(t, admin.Correct(t.Context(), ranking.Amount{Post: 1, Day: admin.Today(), Views: 5}))
+	})
+	require.NoError(t, loader.Reload(t.Context()))
+	assert.Equal(t, []int64{5}, admin.Count(1))
+	assert.Equal(t, int64(5), admin.Total())
+}

@@ -36,6 +36,13 @@ type Job struct {
 	Run func(context.Context) error
 }
 
+// AtStart returns a Wake for a job whose first run should not wait.
+func AtStart() <-chan struct{} {
+	now := make(chan struct{}, 1)
+	now <- struct{}{}
+	return now
+}
+
 // Scheduler runs jobs.
 type Scheduler struct {
 	clock clockwork.Clock

@@ -59,6 +59,7 @@ func (s *Server) housekeeping() []scheduler.Job {
 	return []scheduler.Job{
 		{Name: "catalog", Every: every, Run: on.Posts.Sync},
 		{Name: "rescan", Every: post.RescanInterval, Run: on.Posts.Rescan},
+		{Name: "facets", Every: post.RescanInterval, Wake: scheduler.AtStart(), Run: on.Posts.Catalog().RescanFacets},
 		{Name: "sweep", Every: 10 * time.Second, Run: on.Counter.Sweep},
 		{Name: "purge", Every: max(every, time.Second), Run: on.Posts.Purge},
 		{Name: "tally", Every: every, Run: s.services.Tally.Flush},

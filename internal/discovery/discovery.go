@@ -106,17 +106,11 @@ func (s *Service) Jobs() []scheduler.Job {
 		return nil
 	}
 	return []scheduler.Job{
-		{Name: "discovery-lease", Every: time.Second, Wake: started(), Run: s.renew},
+		{Name: "discovery-lease", Every: time.Second, Wake: scheduler.AtStart(), Run: s.renew},
 		{Name: "discovery-lobby", Every: 250 * time.Millisecond, Run: s.serveLobby},
 		{Name: "discovery-viewed", Every: time.Second, Wake: s.viewedNow, Run: s.readViewed},
 		{Name: "discovery", Every: time.Second, Wake: s.restNow, Run: s.readRest},
 	}
-}
-
-func started() <-chan struct{} {
-	now := make(chan struct{}, 1)
-	signal(now)
-	return now
 }
 
 func signal(c chan<- struct{}) {

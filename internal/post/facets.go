@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"hash/maphash"
 	"iter"
 	"maps"
 	"slices"
@@ -18,14 +19,15 @@ import (
 	"github.com/viewrank/viewrank/scheduler/batch"
 )
 
-// facetsIdle is how many rescans the facets outlast without being used.
-const facetsIdle = 15
+// A site of up to residentPosts always has its facets. A larger one reads them when
+// they are first needed, and drops them after facetsIdle rescans without a use.
+const residentPosts, facetsIdle = 200_000, 15
 
-// Facets is every post's author and tags, for the boards of those and for search. A server
-// reads it when it is first needed, and drops it when it is not. It never changes once it is made.
+// Facets is every post's author, tags and title, for the boards of authors and tags and for search.
+// It takes about 160 bytes a post, and never changes once it is made.
 type Facets struct {
 	version int64
-	titled  bool
+	sum     uint64  // of the rows, if all were read at once
 	posts   []facet // in order of id
 	authors map[int64]*User
 }
@@ -35,61 +37,63 @@ type facet struct {
 	author int64
 	status Status
 	tags   []int64
-	text   string // its title and its slug, folded, once anyone has searched
+	text   string // its title and its slug, folded
 }
 
 // facetKeeper holds a server's Facets.
 type facetKeeper struct {
 	current atomic.Pointer[Facets]
 	idle    atomic.Int32
-	reads   *batch.Group[facetNeed, *Facets]
-}
-
-type facetNeed struct{ titles, afresh bool }
-
-func (c *Catalog) facets(ctx context.Context, titles bool) (*Facets, error) {
-	c.keeper.idle.Store(0)
-	if f := c.keeper.current.Load(); f != nil && f.version == c.Version() && (f.titled || !titles) {
-		return f, nil
-	}
-	f, _, err := c.keeper.reads.Do(ctx, facetNeed{titles: titles})
-	return f, err
+	reads   *batch.Group[bool, *Facets]
 }
 
 // Facets returns them as of the catalog's version, or later.
-func (c *Catalog) Facets(ctx context.Context) (*Facets, error) { return c.facets(ctx, false) }
-
-// rescanFacets finds the rows that were changed straight in SQL.
-func (c *Catalog) rescanFacets(ctx context.Context) (err error) {
-	if c.keeper.idle.Add(1) > facetsIdle {
-		c.keeper.current.Store(nil)
-	} else if c.keeper.current.Load() != nil {
-		_, _, err = c.keeper.reads.Do(ctx, facetNeed{afresh: true})
+func (c *Catalog) Facets(ctx context.Context) (*Facets, error) {
+	c.keeper.idle.Store(0)
+	if f := c.keeper.current.Load(); f != nil && f.version == c.Version() {
+		return f, nil
 	}
+	f, _, err := c.keeper.reads.Do(ctx, false)
+	return f, err
+}
+
+// RescanFacets reads the facets of a site that always has them, and finds the rows that were
+// changed straight in SQL. Run it at the start, and every RescanInterval.
+func (c *Catalog) RescanFacets(ctx context.Context) error {
+	c.mu.RLock()
+	resident := len(c.index.byID) <= residentPosts
+	c.mu.RUnlock()
+	if idle := c.keeper.idle.Add(1); !resident && (idle > facetsIdle || c.keeper.current.Load() == nil) {
+		c.keeper.current.Store(nil)
+		return nil
+	}
+	_, _, err := c.keeper.reads.Do(ctx, true)
 	return err
 }
 
-// readFacets reads only the posts that were edited since the last ones, where that will do.
-func (c *Catalog) readFacets(ctx context.Context, needs []facetNeed) (*Facets, error) {
+// readFacets reads only the posts that were edited since the last ones, unless a caller asks for a rescan.
+func (c *Catalog) readFacets(ctx context.Context, rescans []bool) (*Facets, error) {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	old := cmp.Or(c.keeper.current.Load(), &Facets{version: -1})
-	f := &Facets{titled: old.titled || slices.Contains(needs, facetNeed{titles: true}), authors: map[int64]*User{}}
+	old, f := c.keeper.current.Load(), &Facets{authors: map[int64]*User{}}
 	err := c.db.Snapshot(ctx, func(tx *ent.Client) error {
 		catalog, err := tx.Catalog.Get(ctx, 1)
 		if err != nil {
 			return err
 		}
-		if f.version = catalog.Version; old.version < 0 || f.version < old.version || f.titled != old.titled || slices.Contains(needs, facetNeed{afresh: true}) {
-			return f.read(ctx, tx, "")
+		switch f.version = catalog.Version; {
+		case old == nil || f.version < old.version:
+		case !slices.Contains(rescans, true):
+			return f.patch(ctx, tx, old)
+		case f.version == old.version:
+			// Nearly always nothing has changed, which a sum tells without a second copy in memory.
+			var probe Facets
+			if err := probe.read(ctx, tx, "", false); err != nil || probe.sum == old.sum {
+				f = old
+				return err
+			}
 		}
-		maps.Copy(f.authors, old.authors)
-		if err := f.read(ctx, tx, fmt.Sprint(" WHERE p.revision > ", old.version)); err != nil {
-			return err
-		}
-		deleted, err := tx.DeletedPost.Query().Where(deletedpost.RevisionGT(old.version)).Order(deletedpost.ByID()).IDs(ctx)
-		f.keep(old.posts, deleted)
-		return err
+		return f.read(ctx, tx, "", true)
 	})
 	if err != nil {
 		return nil, err
@@ -98,24 +102,34 @@ func (c *Catalog) readFacets(ctx context.Context, needs []facetNeed) (*Facets, e
 	return f, nil
 }
 
-func (f *Facets) read(ctx context.Context, tx *ent.Client, where string) error {
+func (f *Facets) patch(ctx context.Context, tx *ent.Client, old *Facets) error {
+	maps.Copy(f.authors, old.authors)
+	if err := f.read(ctx, tx, fmt.Sprint(" WHERE p.revision > ", old.version), true); err != nil {
+		return err
+	}
+	deleted, err := tx.DeletedPost.Query().Where(deletedpost.RevisionGT(old.version)).Order(deletedpost.ByID()).IDs(ctx)
+	f.keep(old.posts, deleted)
+	return err
+}
+
+var sumSeed = maphash.MakeSeed()
+
+// read adds the rows of some posts to the sum, and with store to the Facets.
+func (f *Facets) read(ctx context.Context, tx *ent.Client, where string, store bool) error {
 	var (
 		p                   facet
 		at                  *time.Time
 		status, title, slug string
 	)
-	text := "'', ''"
-	if f.titled {
-		text = "p.title, p.slug_key"
-	}
-	err := database.Each(ctx, tx, "SELECT p.id, p.status, p.published_at, COALESCE(p.author_id, 0), "+text+" FROM posts p"+where, func() {
+	err := database.Each(ctx, tx, "SELECT p.id, p.status, p.published_at, COALESCE(p.author_id, 0), p.title, p.slug_key FROM posts p"+where, func() {
 		if p.status, p.publishedAt = StatusNamed(status), undated; at != nil {
 			p.publishedAt = at.UnixMicro()
 		}
-		if f.titled {
+		f.sum += maphash.Comparable(sumSeed, [4]int64{p.ID, p.publishedAt, p.author, int64(p.status)}) * (maphash.Comparable(sumSeed, [2]string{title, slug}) | 1)
+		if store {
 			p.text = fold(strings.Join(strings.Fields(title), " ")) + "\n" + slug
+			f.posts = append(f.posts, p)
 		}
-		f.posts = append(f.posts, p)
 	}, &p.ID, &status, &at, &p.author, &title, &slug)
 	if err != nil {
 		return err
@@ -129,6 +143,7 @@ func (f *Facets) read(ctx context.Context, tx *ent.Client, where string) error {
 	}
 	var id, tag int64
 	err = database.Each(ctx, tx, "SELECT post_id, tag_id FROM post_tags"+only("post_id", "id"), func() {
+		f.sum += maphash.Comparable(sumSeed, [2]int64{id, tag})
 		if p := f.find(id); p != nil {
 			p.tags = append(p.tags, tag)
 		}
@@ -138,7 +153,11 @@ func (f *Facets) read(ctx context.Context, tx *ent.Client, where string) error {
 	}
 	var author User
 	return database.Each(ctx, tx, "SELECT id, name FROM users"+cmp.Or(only("id", "author_id"), " WHERE id IN (SELECT author_id FROM posts)"),
-		func() { f.authors[author.ID] = new(author) }, &author.ID, &author.Name)
+		func() {
+			if f.sum += maphash.Comparable(sumSeed, author); store {
+				f.authors[author.ID] = new(author)
+			}
+		}, &author.ID, &author.Name)
 }
 
 func byID(a, b facet) int { return cmp.Compare(a.ID, b.ID) }

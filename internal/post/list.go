@@ -129,7 +129,7 @@ func (s *Service) loadTotal(ctx context.Context, key listKey) (total int, err er
 	if key.search == "" {
 		return s.listQuery(key).Count(ctx)
 	}
-	facets, err := s.catalog.facets(ctx, true)
+	facets, err := s.catalog.Facets(ctx)
 	if err != nil {
 		return 0, err
 	}
@@ -141,7 +141,7 @@ func (s *Service) loadTotal(ctx context.Context, key listKey) (total int, err er
 
 func (s *Service) loadList(ctx context.Context, key listKey) ([]Listed, error) {
 	if key.search != "" {
-		facets, err := s.catalog.facets(ctx, true)
+		facets, err := s.catalog.Facets(ctx)
 		if err != nil {
 			return nil, err
 		}

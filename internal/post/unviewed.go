@@ -14,7 +14,7 @@ const clockSlack = time.Minute
 
 // Rescan finds the rows that were changed straight in SQL. Run it every RescanInterval.
 func (s *Service) Rescan(ctx context.Context) error {
-	return errors.Join(s.ScheduleUnviewed(ctx), s.catalog.Rescan(ctx), s.catalog.rescanFacets(ctx))
+	return errors.Join(s.ScheduleUnviewed(ctx), s.catalog.Rescan(ctx))
 }
 
 // ScheduleUnviewed schedules the posts that are stored as published, with a publishedAt still to

@@ -10,6 +10,9 @@ import (
 	"github.com/viewrank/viewrank/ranking"
 )
 
+// manyPosts is how many are worth a statement for each day.
+const manyPosts = 50
+
 // History implements ranking.Historian.
 func (s *Store) History(ctx context.Context, posts []int64, span ranking.Span) ([][]int64, error) {
 	byPost := make(map[int64][]int64, len(posts))
@@ -20,20 +23,35 @@ func (s *Store) History(ctx context.Context, posts []int64, span ranking.Span) (
 		}
 		histories[i] = byPost[post]
 	}
-	ids := make([]int64, 0, len(posts)*span.Days())
-	for day := span.From; day <= span.To; day++ {
-		for _, post := range posts {
-			ids = append(ids, rollupID(ranking.Board{Period: ranking.Daily, Start: day}, post))
-		}
-	}
 	return histories, s.db.Snapshot(ctx, func(tx *ent.Client) error {
 		var id, views int64
-		for chunk := range slices.Chunk(ids, 5000) {
-			err := database.Each(ctx, tx, "SELECT id, views FROM view_rollups WHERE id IN ("+database.List(chunk)+")", func() {
-				board, post := splitRollupID(id)
-				byPost[post][board.Start-span.From] = views
+		read := func(where string) (rows int, err error) {
+			err = database.Each(ctx, tx, "SELECT id, views FROM view_rollups WHERE "+where, func() {
+				if board, post := splitRollupID(id); byPost[post] != nil {
+					byPost[post][board.Start-span.From] = views
+				}
+				rows++
 			}, &id, &views)
-			if err != nil {
+			return rows, err
+		}
+		// Most posts have no row on most days, so a day's rows among many posts are fewer than the ids to look up.
+		scanning, most := len(posts) >= manyPosts, 3*len(posts)
+		var ids []int64
+		for day := span.From; day <= span.To; day++ {
+			base := dayRollupID(ranking.Amount{Day: day})
+			if scanning {
+				rows, err := read(fmt.Sprintf("id BETWEEN %d AND %d LIMIT %d", base+slices.Min(posts), base+slices.Max(posts), most))
+				if err != nil {
+					return err
+				}
+				scanning = rows < most
+			}
+			for i := 0; i < len(posts) && !scanning; i++ {
+				ids = append(ids, base+posts[i])
+			}
+		}
+		for chunk := range slices.Chunk(ids, 5000) {
+			if _, err := read("id IN (" + database.List(chunk) + ")"); err != nil {
 				return err
 			}
 		}

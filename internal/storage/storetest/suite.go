@@ -20,6 +20,7 @@ func Run(t *testing.T, backend func(*testing.T) Backend) {
 	})
 	for name, test := range map[string]func(*testing.T, *Site, *rankingtest.Server){
 		"an audit names a row that was tampered with": auditsRows,
+		"many posts' histories are each one's own":    readsManyHistories,
 		"a deleted post leaves no row":                leavesNoRow,
 		"an export holds the views that are pending":  exportsPending,
 	} {
@@ -80,4 +81,22 @@ func exportsPending(t *testing.T, site *Site, server *rankingtest.Server) {
 		require.NoError(t, server.Fold(t.Context()))
 		assert.Zero(t, site.DB.Read.ViewPending.Query().CountX(t.Context()))
 	}
+}
+
+// readsManyHistories has a day that is quicker to scan, and then one that is not.
+func readsManyHistories(t *testing.T, site *Site, server *rankingtest.Server) {
+	today := server.Today()
+	amounts := []ranking.Amount{{Post: 10, Day: today - 1, Views: 7}, {Post: 11, Day: today - 1, Views: 8}}
+	var asked []int64
+	var want [][]int64
+	for _, post := range rankingtest.IDs(posts) {
+		if amounts = append(amounts, ranking.Amount{Post: post, Day: today, Views: post}); post%10 == 0 {
+			asked, want = append(asked, post), append(want, []int64{0, post})
+		}
+	}
+	want[0][0] = 7
+	site.Add(amounts...)
+	got, err := site.Store.History(t.Context(), asked, ranking.Span{From: today - 1, To: today})
+	require.NoError(t, err)
+	assert.Equal(t, want, got)
 }
