@@ -30,6 +30,6 @@ func TestFieldMiddlewareSeesEveryField(t *testing.T) {
 	t.Parallel()
 	g, answer := newGateway(t, graph.NewSchema(graph.Services{}), 0), httptest.NewRecorder()
 	g.Use(pathNames{})
-	g.ServeHTTP(answer, httptest.NewRequest(http.MethodGet, "/graphql?query="+url.QueryEscape(`{ __type(name: "Tag") { fields { name } } }`), nil))
+	g.ServeHTTP(answer, httptest.NewRequest(http.MethodGet, "/graphql?query="+url.QueryEscape(`{ __type(name: "DayViews") { fields { name } } }`), nil))
 	assert.JSONEq(t, `{"data": {"__type": {"fields": [{"name": "__type.fields[0].name"}, {"name": "__type.fields[1].name"}]}}}`, answer.Body.String())
 }
