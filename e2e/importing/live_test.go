@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -140,14 +142,11 @@ func exportOf(t *testing.T, s *site.Site) string {
 	return path
 }
 
-func withoutOrigins(t *testing.T, path string) (lines []string) {
+func withoutOrigins(t *testing.T, path string) []string {
 	t.Helper()
 	text, err := os.ReadFile(path)
 	require.NoError(t, err)
-	for line := range strings.Lines(string(text)) {
-		lines = append(lines, line[:strings.LastIndexByte(line, ',')])
-	}
-	return lines
+	return slices.Collect(strings.Lines(regexp.MustCompile(`,p\d+-\w+,`).ReplaceAllString(string(text), ",")))
 }
 
 func TestAKilledImportCanBeRunAgain(t *testing.T) {
