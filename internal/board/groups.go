@@ -70,21 +70,19 @@ func (s *Service) Groups(ctx context.Context, kind Kind, when When, r Request) (
 	if err != nil {
 		return nil, err
 	}
-	var tags map[int64]*post.Tag
-	if kind == Tags {
-		tags, err = s.posts.TagsByID(ctx, false)
-	}
 	var page []Group
 	for _, entry := range board.Entries[min(r.Offset, len(board.Entries)):min(r.Offset+r.Limit, len(board.Entries))] {
-		group := Group{Rank: r.Offset + len(page) + 1, Views: entry.Views, Tag: tags[entry.Post], id: entry.Post}
+		group := Group{Rank: r.Offset + len(page) + 1, Views: entry.Views, id: entry.Post}
 		if kind == Authors {
 			group.Author = facets.Author(entry.Post)
+		} else {
+			group.Tag = facets.Tag(entry.Post)
 		}
 		if group.Author != nil || group.Tag != nil { // or else it was hidden during this request
 			page = append(page, group)
 		}
 	}
-	return page, err
+	return page, nil
 }
 
 // PreviousRank returns a group's place for the span just before, or 0.

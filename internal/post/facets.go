@@ -30,6 +30,7 @@ type Facets struct {
 	sum     uint64  // of the rows, if all were read at once
 	posts   []facet // in order of id
 	authors map[int64]*User
+	tags    map[int64]*Tag
 }
 
 type facet struct {
@@ -75,7 +76,7 @@ func (c *Catalog) RescanFacets(ctx context.Context) error {
 func (c *Catalog) readFacets(ctx context.Context, rescans []bool) (*Facets, error) {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	old, f := c.keeper.current.Load(), &Facets{authors: map[int64]*User{}}
+	old, f := c.keeper.current.Load(), &Facets{authors: map[int64]*User{}, tags: map[int64]*Tag{}}
 	err := c.db.Snapshot(ctx, func(tx *ent.Client) error {
 		catalog, err := tx.Catalog.Get(ctx, 1)
 		if err != nil {
@@ -104,6 +105,7 @@ func (c *Catalog) readFacets(ctx context.Context, rescans []bool) (*Facets, erro
 
 func (f *Facets) patch(ctx context.Context, tx *ent.Client, old *Facets) error {
 	maps.Copy(f.authors, old.authors)
+	maps.Copy(f.tags, old.tags)
 	if err := f.read(ctx, tx, fmt.Sprint(" WHERE p.revision > ", old.version), true); err != nil {
 		return err
 	}
@@ -151,6 +153,19 @@ func (f *Facets) read(ctx context.Context, tx *ent.Client, where string, store b
 	if err != nil {
 		return err
 	}
+	var named Tag
+	ofPosts := ""
+	if where != "" {
+		ofPosts = " WHERE id IN (SELECT tag_id FROM post_tags" + only("post_id", "id") + ")"
+	}
+	err = database.Each(ctx, tx, "SELECT id, name FROM tags"+ofPosts, func() {
+		if f.sum += maphash.Comparable(sumSeed, named); store {
+			f.tags[named.ID] = new(named)
+		}
+	}, &named.ID, &named.Name)
+	if err != nil {
+		return err
+	}
 	var author User
 	return database.Each(ctx, tx, "SELECT id, name FROM users"+cmp.Or(only("id", "author_id"), " WHERE id IN (SELECT author_id FROM posts)"),
 		func() {
@@ -194,6 +209,9 @@ func (f *Facets) Of(id int64) (author int64, tags []int64) {
 
 // Author returns a post's author by its own id, or nil.
 func (f *Facets) Author(id int64) *User { return f.authors[id] }
+
+// Tag returns a tag by its id, or nil.
+func (f *Facets) Tag(id int64) *Tag { return f.tags[id] }
 
 // Published returns the published posts of an author, or of a tag. The other id is 0.
 func (f *Facets) Published(author, tag int64) (ids []int64) {

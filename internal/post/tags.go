@@ -48,15 +48,6 @@ func (s *Service) TagID(ctx context.Context, name *string, drafts bool) (id int6
 	return id, known, nil
 }
 
-// TagsByID returns the tags of public posts, or of drafts too. The map is shared.
-func (s *Service) TagsByID(ctx context.Context, drafts bool) (map[int64]*Tag, error) {
-	list, err := s.tags.Get(ctx, tagsKey{s.catalog.Listing(), drafts})
-	if err != nil {
-		return nil, err
-	}
-	return list.byID, nil
-}
-
 // Tag finds a tag that Tags would list, or returns nil.
 func (s *Service) Tag(ctx context.Context, name string, drafts bool) (*Tag, error) {
 	if err := s.Refresh(ctx); err != nil {
@@ -66,8 +57,11 @@ func (s *Service) Tag(ctx context.Context, name string, drafts bool) (*Tag, erro
 	if !known {
 		return nil, err
 	}
-	tags, err := s.TagsByID(ctx, drafts)
-	return tags[id], err
+	list, err := s.tags.Get(ctx, tagsKey{s.catalog.Listing(), drafts})
+	if err != nil {
+		return nil, err
+	}
+	return list.byID[id], nil
 }
 
 func (s *Service) loadTags(ctx context.Context, key tagsKey) (*tagList, error) {
