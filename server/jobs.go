@@ -2,9 +2,12 @@ package server
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"time"
+
+	"entgo.io/ent/dialect"
 
 	"github.com/viewrank/viewrank/internal/demo"
 	"github.com/viewrank/viewrank/internal/post"
@@ -33,6 +36,9 @@ func (s *Server) startJobs(ctx context.Context) error {
 	}
 	jobs = append(jobs, s.services.Discovery.Jobs()...) // several turns a second would drown the traces
 	if on.Settings.WatchBinlog {
+		if on.DB.Dialect != dialect.MySQL {
+			return errors.New("watch-binlog: needs MySQL or MariaDB as database-url")
+		}
 		watcher, err := binlog.Open(ctx, binlog.Config{
 			URL: on.Settings.DatabaseURL, DB: on.DB, Posts: on.Posts, Redis: on.Redis, Prefix: on.Prefix(), Clock: on.Clock, Log: on.Log,
 		})

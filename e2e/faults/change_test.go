@@ -19,9 +19,9 @@ import (
 // TestKilledWhileMergingAndCorrecting kills the server that runs each mutation at a random step, while both take views of the posts.
 func TestKilledWhileMergingAndCorrecting(t *testing.T) {
 	t.Parallel()
-	t.Run("MySQL and Redis", func(t *testing.T) {
+	t.Run("with Redis", func(t *testing.T) {
 		t.Parallel()
-		link, url := testserver.NewProxy(t, testserver.ProxyOptions{Target: mysql.Addr()}), mysql.NewDatabase(t)
+		link, url := testserver.NewProxy(t, testserver.ProxyOptions{Target: sqlServer.Addr()}), sqlServer.NewDatabase(t)
 		redis := testserver.NewRedis(t, testserver.RedisOptions{})
 		tr := newTrial(t, site.Options{DatabaseURL: url, RedisURL: redis.URL()}, 2, "--database-url", link.Reroute(url))
 		link.Delay(time.Millisecond)

@@ -4,10 +4,8 @@ package faults_test
 
 import (
 	"fmt"
-	"net/url"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -24,35 +22,14 @@ const refusedRedis = "viewrank: redis-prefix: "
 // dump copies every table of a database to a new one, and returns its URL.
 func dump(t *testing.T, from string) string {
 	t.Helper()
-	to := mysql.NewDatabase(t)
+	to := sqlServer.NewDatabase(t)
 	copyTables(t, from, to)
 	return to
 }
 
 func copyTables(t *testing.T, from, to string) {
 	t.Helper()
-	name := func(address string) string {
-		parsed, err := url.Parse(address)
-		require.NoError(t, err)
-		return parsed.Path[1:]
-	}
-	conn, err := mysql.Root().Conn(t.Context())
-	require.NoError(t, err)
-	defer conn.Close()
-	var tables string
-	const list = "SELECT GROUP_CONCAT(table_name) FROM information_schema.tables WHERE table_schema = ?"
-	require.NoError(t, conn.QueryRowContext(t.Context(), list, name(from)).Scan(&tables))
-	var create, fill []string
-	for table := range strings.SplitSeq(tables, ",") {
-		source, target := name(from)+"."+table, name(to)+"."+table
-		create = append(create, "CREATE TABLE IF NOT EXISTS "+target+" LIKE "+source)
-		fill = append(fill, "DELETE FROM "+target, "INSERT INTO "+target+" SELECT * FROM "+source)
-	}
-	statements := slices.Concat(create, []string{"SET foreign_key_checks = 0", "SET TRANSACTION ISOLATION LEVEL READ COMMITTED", "BEGIN"})
-	for _, statement := range append(append(statements, fill...), "COMMIT", "SET foreign_key_checks = 1") {
-		_, err := conn.ExecContext(t.Context(), statement)
-		require.NoError(t, err)
-	}
+	require.NoError(t, sqlServer.Copy(t.Context(), from, to))
 }
 
 // assertRefused expects that neither a server nor any command runs with these flags.
@@ -80,7 +57,7 @@ func (tr *trial) awaitRefusal(server *site.Server) {
 
 func TestADumpIsRefused(t *testing.T) {
 	t.Parallel()
-	original, redis := mysql.NewDatabase(t), testserver.NewRedis(t, testserver.RedisOptions{})
+	original, redis := sqlServer.NewDatabase(t), testserver.NewRedis(t, testserver.RedisOptions{})
 	tr := newTrial(t, site.Options{DatabaseURL: original, RedisURL: redis.URL()}, 2, countEveryView)
 	epoch := tr.position().Epoch
 	tr.startLoad()
@@ -115,7 +92,7 @@ func TestACopyThatReachesRedisLateIsRefused(t *testing.T) {
 	for _, wiped := range []bool{false, true} {
 		t.Run(fmt.Sprint("wiped=", wiped), func(t *testing.T) {
 			t.Parallel()
-			original, redis := mysql.NewDatabase(t), testserver.NewRedis(t, testserver.RedisOptions{})
+			original, redis := sqlServer.NewDatabase(t), testserver.NewRedis(t, testserver.RedisOptions{})
 			tr := newTrial(t, site.Options{DatabaseURL: original, RedisURL: redis.URL()}, 1, countEveryView)
 			link := testserver.NewProxy(t, testserver.ProxyOptions{Target: redis.Addr()})
 			link.Cut()
@@ -140,8 +117,8 @@ func TestACopyThatReachesRedisLateIsRefused(t *testing.T) {
 
 func TestACopyWaitsWhileTheOriginalsSQLIsDown(t *testing.T) {
 	t.Parallel()
-	original, redis := mysql.NewDatabase(t), testserver.NewRedis(t, testserver.RedisOptions{})
-	link := testserver.NewProxy(t, testserver.ProxyOptions{Target: mysql.Addr()})
+	original, redis := sqlServer.NewDatabase(t), testserver.NewRedis(t, testserver.RedisOptions{})
+	link := testserver.NewProxy(t, testserver.ProxyOptions{Target: sqlServer.Addr()})
 	tr := newTrial(t, site.Options{DatabaseURL: original, RedisURL: redis.URL()}, 1, countEveryView, "--database-url", link.Reroute(original))
 	tr.startLoad()
 	tr.awaitFlushes(3)
@@ -158,7 +135,7 @@ func TestACopyWaitsWhileTheOriginalsSQLIsDown(t *testing.T) {
 
 func TestTheSitesOwnDatabaseMayBeRestored(t *testing.T) {
 	t.Parallel()
-	original, redis := mysql.NewDatabase(t), testserver.NewRedis(t, testserver.RedisOptions{})
+	original, redis := sqlServer.NewDatabase(t), testserver.NewRedis(t, testserver.RedisOptions{})
 	tr := newTrial(t, site.Options{DatabaseURL: original, RedisURL: redis.URL()}, 1, countEveryView)
 	earlier, epoch := dump(t, original), tr.position().Epoch
 	tr.servers = append(tr.servers, tr.site.Start(countEveryView))

@@ -3,10 +3,8 @@
 package faults_test
 
 import (
-	"context"
 	"database/sql"
 	"net/url"
-	"path"
 	"sync"
 	"syscall"
 	"testing"
@@ -26,29 +24,29 @@ import (
 const (
 	// longestDelay is the most that a frozen server may cost the others.
 	longestDelay = 30 * time.Second
-	// longPause is more than MySQL lets a connection of viewrank be silent.
+	// longPause is more than the server lets a connection of viewrank be silent.
 	longPause = 17 * time.Second
 
 	edit  = `mutation($title: String) { updatePost(id: 1, input: {title: $title}) { id } }`
 	claim = `mutation { claim(saleId: 1) { status } }`
 )
 
-// These wait for MySQL's own timers and do little else, so they all run at once, whatever -parallel allows.
+// These wait for the server's own timers and do little else, so they all run at once, whatever -parallel allows.
 func TestLocksAreBounded(t *testing.T) {
 	t.Parallel()
-	engines := map[string]*testserver.MySQL{"MySQL": mysql, "MariaDB": testserver.NewMySQL(t, testserver.MySQLOptions{MariaDB: true})}
 	var running sync.WaitGroup
-	for engine, server := range engines {
-		for name, test := range map[string]func(*testing.T, sqlSite){
-			"frozen in a flush, edits and a sale":    testFrozenServer,
-			"frozen in a migration":                  testFrozenMigration,
-			"stopped before the first migration":     testStoppedBeforeMigrating,
-			"a snapshot may pause":                   testPausedSnapshot,
-			"a paused snapshot yields to migrations": testSnapshotYields,
-			"a slow migration keeps its lock":        testSlowMigration,
-		} {
+	for _, engine := range engines() {
+		server := testserver.NewSQL(t, engine)
+		tests := map[string]func(*testing.T, sqlSite){"frozen in a flush, edits and a sale": testFrozenServer, "a snapshot may pause": testPausedSnapshot}
+		if _, isMySQL := server.(*testserver.MySQL); isMySQL {
+			tests["frozen in a migration"], tests["stopped before the first migration"] = testFrozenMigration, testStoppedBeforeMigrating
+			tests["a paused snapshot yields to migrations"], tests["a slow migration keeps its lock"] = testSnapshotYields, testSlowMigration
+		} else {
+			tests["frozen in a migration"], tests["a paused snapshot yields to migrations"] = testFrozenPostgresMigration, testPostgresSnapshotYields
+		}
+		for name, test := range tests {
 			running.Go(func() {
-				t.Run(engine+"/"+name, func(t *testing.T) { test(t, sqlSite{t, server.Root(), server.NewDatabase(t)}) })
+				t.Run(string(engine)+"/"+name, func(t *testing.T) { test(t, sqlSite{t, server, server.NewDatabase(t)}) })
 			})
 		}
 	}
@@ -70,9 +68,9 @@ func testFrozenServer(t *testing.T, s sqlSite) {
 	for range 3 {
 		requests.Go(func() { _ = frozen.Admin().Query(t.Context(), edit, site.Vars{"title": "Frozen"}, nil) })
 	}
-	s.awaitWaiting("UPDATE `view_ledger`%", 1)
-	s.awaitWaiting("UPDATE `post_catalog`%", 3)
-	s.awaitWaiting("%`sales`%FOR UPDATE", 1)
+	s.awaitWaiting("UPDATE _view_ledger_%", 1)
+	s.awaitWaiting("UPDATE _post_catalog_%", 3)
+	s.awaitWaiting("%_sales_%FOR UPDATE", 1)
 	require.NoError(t, frozen.Pause())
 	began := time.Now()
 	release()
@@ -168,7 +166,8 @@ func testSlowMigration(t *testing.T, s sqlSite) {
 
 func TestTooManyConnectionsOfAUser(t *testing.T) {
 	t.Parallel()
-	s := sqlSite{t, mysql.Root(), mysql.NewDatabase(t)}
+	mysql := testserver.NewSQL(t, testserver.EngineMySQL)
+	s := sqlSite{t, mysql, mysql.NewDatabase(t)}
 	user := s.name()
 	s.exec("CREATE USER "+user, "GRANT ALL ON "+s.name()+".* TO "+user)
 	address, err := url.Parse(s.url)
@@ -199,62 +198,4 @@ func reader(t *testing.T, server *site.Server, subject string) *site.Client {
 	client := server.Anonymous()
 	client.Header.Set("Authorization", "Bearer "+token)
 	return client
-}
-
-// sqlSite is a database that the test reaches as root, with none of viewrank's timeouts.
-type sqlSite struct {
-	t    *testing.T
-	root *sql.DB
-	url  string
-}
-
-func (s sqlSite) name() string { return path.Base(s.url) }
-
-// hold runs statements in a transaction, and returns the function that commits it.
-func (s sqlSite) hold(statements ...string) (release func()) {
-	s.t.Helper()
-	tx, err := s.root.BeginTx(s.t.Context(), nil)
-	require.NoError(s.t, err)
-	for _, statement := range append([]string{"USE " + s.name()}, statements...) {
-		_, err := tx.ExecContext(s.t.Context(), statement)
-		require.NoError(s.t, err)
-	}
-	return func() { require.NoError(s.t, tx.Commit()) }
-}
-
-func (s sqlSite) exec(statements ...string) { s.hold(statements...)() }
-
-func (s sqlSite) number(query string, args ...any) (n int64) {
-	s.t.Helper()
-	require.NoError(s.t, s.root.QueryRowContext(s.t.Context(), query, args...).Scan(&n))
-	return n
-}
-
-// awaitWaiting waits until n statements like the pattern are running.
-func (s sqlSite) awaitWaiting(pattern string, n int64) {
-	s.t.Helper()
-	const running = "SELECT COUNT(*) FROM information_schema.processlist WHERE db = ? AND info LIKE ? AND id <> CONNECTION_ID()"
-	for deadline := time.Now().Add(time.Minute); s.number(running, s.name(), pattern) < n; time.Sleep(breather) {
-		require.True(s.t, time.Now().Before(deadline), "gave up waiting for %s", pattern)
-	}
-}
-
-func (s sqlSite) open() *database.DB {
-	return site.New(s.t, site.Options{DatabaseURL: s.url}).OpenDB()
-}
-
-// migrate opens the database as a starting server does.
-func (s sqlSite) migrate() error {
-	ctx, cancel := context.WithTimeout(s.t.Context(), longestDelay)
-	defer cancel()
-	db, err := database.Open(ctx, database.Config{URL: s.url})
-	if err != nil {
-		return err
-	}
-	return db.Close()
-}
-
-// undoWriterAge leaves a migration to do that alters view_writers.
-func (s sqlSite) undoWriterAge() {
-	s.exec("ALTER TABLE view_writers DROP COLUMN noticed", "DELETE FROM viewrank_migrations WHERE version_id >= 6")
 }

@@ -25,8 +25,8 @@ func TestKilledFlushers(t *testing.T) {
 	ctx := t.Context()
 	redis := testserver.NewRedis(t, testserver.RedisOptions{})
 	// A slow link stretches a flush, so that kills fall on each of its steps.
-	link := testserver.NewProxy(t, testserver.ProxyOptions{Target: mysql.Addr()})
-	url := mysql.NewDatabase(t)
+	link := testserver.NewProxy(t, testserver.ProxyOptions{Target: sqlServer.Addr()})
+	url := sqlServer.NewDatabase(t)
 	tr := newTrial(t, site.Options{DatabaseURL: url, RedisURL: redis.URL()}, 2, "--database-url", link.Reroute(url))
 	link.Delay(5 * time.Millisecond)
 	tr.persistent, tr.largest = true, 100

@@ -39,9 +39,9 @@ func TestRepliesDroppedOnBothLinks(t *testing.T) {
 	for _, window := range []string{countEveryView, "--dedupe-window=1h"} {
 		t.Run(window, func(t *testing.T) {
 			t.Parallel()
-			redis, url := testserver.NewRedis(t, testserver.RedisOptions{}), mysql.NewDatabase(t)
+			redis, url := testserver.NewRedis(t, testserver.RedisOptions{}), sqlServer.NewDatabase(t)
 			toRedis := testserver.NewProxy(t, testserver.ProxyOptions{Target: redis.Addr(), Seed: 1})
-			toSQL := testserver.NewProxy(t, testserver.ProxyOptions{Target: mysql.Addr(), Seed: 2})
+			toSQL := testserver.NewProxy(t, testserver.ProxyOptions{Target: sqlServer.Addr(), Seed: 2})
 			tr := newTrial(t, site.Options{DatabaseURL: url, RedisURL: redis.URL()}, 2,
 				window, "--database-url", toSQL.Reroute(url), "--redis-url", toRedis.Reroute(redis.URL()))
 			epoch := tr.position().Epoch
@@ -60,10 +60,10 @@ func TestRepliesDroppedOnBothLinks(t *testing.T) {
 	}
 }
 
-func TestRepliesDroppedOnMySQLAlone(t *testing.T) {
+func TestRepliesDroppedOnSQLAlone(t *testing.T) {
 	t.Parallel()
-	url := mysql.NewDatabase(t)
-	link := testserver.NewProxy(t, testserver.ProxyOptions{Target: mysql.Addr()})
+	url := sqlServer.NewDatabase(t)
+	link := testserver.NewProxy(t, testserver.ProxyOptions{Target: sqlServer.Addr()})
 	tr := newTrial(t, site.Options{DatabaseURL: url}, 1, countEveryView, "--database-url", link.Reroute(url))
 	tr.startLoad()
 	tr.dropReplies(link, 40, 0.3, "COMMIT")
@@ -74,9 +74,9 @@ func TestRepliesDroppedOnMySQLAlone(t *testing.T) {
 	tr.assertLive()
 }
 
-func TestMySQLOutage(t *testing.T) {
+func TestSQLOutage(t *testing.T) {
 	t.Parallel()
-	own, redis := testserver.NewMySQL(t, testserver.MySQLOptions{}), testserver.NewRedis(t, testserver.RedisOptions{})
+	own, redis := testserver.NewSQL(t, testserver.Chosen()), testserver.NewRedis(t, testserver.RedisOptions{})
 	buffered := newTrial(t, site.Options{DatabaseURL: own.NewDatabase(t), RedisURL: redis.URL()}, 2, countEveryView)
 	alone := newTrial(t, site.Options{DatabaseURL: own.NewDatabase(t)}, 1, countEveryView)
 	buffered.startLoad()

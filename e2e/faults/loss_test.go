@@ -68,7 +68,7 @@ func TestQueueOutlivesARollback(t *testing.T) {
 	t.Parallel()
 	redis := testserver.NewRedis(t, testserver.RedisOptions{})
 	link := testserver.NewProxy(t, testserver.ProxyOptions{Target: redis.Addr()})
-	tr := newTrial(t, site.Options{DatabaseURL: mysql.NewDatabase(t), RedisURL: redis.URL()}, 1,
+	tr := newTrial(t, site.Options{DatabaseURL: sqlServer.NewDatabase(t), RedisURL: redis.URL()}, 1,
 		countEveryView, "--flush-interval=2s", "--redis-url", link.Reroute(redis.URL()))
 	cutOff, other := tr.servers[0], tr.site.Start(neverFlush)
 	require.NoError(t, redis.Save(t.Context()))
@@ -123,7 +123,7 @@ func TestRedisEvictsAtRandom(t *testing.T) {
 func TestSentinelFailover(t *testing.T) {
 	t.Parallel()
 	group := testserver.NewSentinel(t, testserver.RedisOptions{Password: "for-the-test"})
-	tr := newTrial(t, site.Options{DatabaseURL: mysql.NewDatabase(t), RedisURL: group.URL()}, 2, countEveryView)
+	tr := newTrial(t, site.Options{DatabaseURL: sqlServer.NewDatabase(t), RedisURL: group.URL()}, 2, countEveryView)
 	tr.assertSurvives(func() { require.NoError(t, group.Failover(t.Context())) })
 	assert.Positive(t, tr.books().queued.total())
 }

@@ -12,14 +12,22 @@ import (
 	"github.com/viewrank/viewrank/internal/testserver"
 )
 
-// mysql serves the tests that leave the server itself alone.
-var mysql *testserver.MySQL
+// sqlServer serves the tests that leave the server itself alone. VIEWRANK_TEST_SQL chooses its engine.
+var sqlServer testserver.SQL
+
+// engines is the chosen engine, and with MySQL also MariaDB.
+func engines() []testserver.Engine {
+	if chosen := testserver.Chosen(); chosen != testserver.EngineMySQL {
+		return []testserver.Engine{chosen}
+	}
+	return []testserver.Engine{testserver.EngineMySQL, testserver.EngineMariaDB}
+}
 
 func TestMain(m *testing.M) {
 	var err error
-	if mysql, err = testserver.StartMySQL(context.Background(), testserver.MySQLOptions{}); err != nil {
+	if sqlServer, err = testserver.StartSQL(context.Background(), testserver.Chosen()); err != nil {
 		log.Fatal(err)
 	}
-	defer mysql.Close()
+	defer sqlServer.Close()
 	m.Run()
 }

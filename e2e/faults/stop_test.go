@@ -53,8 +53,8 @@ func TestStopWhileRedisIsHung(t *testing.T) {
 
 func TestStopWhileRedisIsDown(t *testing.T) {
 	t.Parallel()
-	url, redis := mysql.NewDatabase(t), testserver.NewRedis(t, testserver.RedisOptions{})
-	link := testserver.NewProxy(t, testserver.ProxyOptions{Target: mysql.Addr()})
+	url, redis := sqlServer.NewDatabase(t), testserver.NewRedis(t, testserver.RedisOptions{})
+	link := testserver.NewProxy(t, testserver.ProxyOptions{Target: sqlServer.Addr()})
 	tr := newTrial(t, site.Options{DatabaseURL: url, RedisURL: redis.URL()}, 1, countEveryView, "--database-url", link.Reroute(url))
 	server := tr.servers[0]
 	tr.send(100, server)

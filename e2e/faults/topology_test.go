@@ -17,7 +17,7 @@ import (
 func TestCluster(t *testing.T) {
 	t.Parallel()
 	cluster := testserver.NewCluster(t, testserver.RedisOptions{Password: "for-the-test"})
-	tr := newTrial(t, site.Options{DatabaseURL: mysql.NewDatabase(t), RedisURL: cluster.URL()}, 2)
+	tr := newTrial(t, site.Options{DatabaseURL: sqlServer.NewDatabase(t), RedisURL: cluster.URL()}, 2)
 	tr.startLoad()
 	tr.awaitFlushes(10)
 	var counting []*testserver.Redis
@@ -73,13 +73,10 @@ func TestTLS(t *testing.T) {
 
 func TestServersStartTogetherOnAnEmptyDatabase(t *testing.T) {
 	t.Parallel()
-	for _, name := range []string{"MySQL", "MariaDB"} {
-		t.Run(name, func(t *testing.T) {
+	for _, engine := range engines() {
+		t.Run(string(engine), func(t *testing.T) {
 			t.Parallel()
-			server := mysql
-			if name == "MariaDB" {
-				server = testserver.NewMySQL(t, testserver.MySQLOptions{MariaDB: true})
-			}
+			server := testserver.NewSQL(t, engine)
 			stores := site.Options{DatabaseURL: server.NewDatabase(t), RedisURL: testserver.NewRedis(t, testserver.RedisOptions{}).URL()}
 			flags := site.New(t, stores).Flags()
 			site.Concurrently(t, 5, 5, func(_ context.Context, _ int) error {

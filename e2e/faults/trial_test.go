@@ -62,7 +62,7 @@ func newTrial(t *testing.T, stores site.Options, servers int, flags ...string) *
 func onRedis(t *testing.T, servers int, flags ...string) (*trial, *testserver.Redis) {
 	t.Helper()
 	redis := testserver.NewRedis(t, testserver.RedisOptions{})
-	return newTrial(t, site.Options{DatabaseURL: mysql.NewDatabase(t), RedisURL: redis.URL()}, servers, flags...), redis
+	return newTrial(t, site.Options{DatabaseURL: sqlServer.NewDatabase(t), RedisURL: redis.URL()}, servers, flags...), redis
 }
 
 // startLoad sends views to all the servers, and watches each, until stopLoad.

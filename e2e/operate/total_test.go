@@ -27,7 +27,9 @@ func BenchmarkSiteTotal(b *testing.B) {
 				for ids := range slices.Chunk(server.CreatePosts(posts), 1000) {
 					server.Admin().Must(b, recordViews, viewsOf("reader", ids...), nil)
 				}
-				s.MustRun("flush")
+				if stores.RedisURL != "" {
+					s.MustRun("flush")
+				}
 				var data struct{ Site struct{ ViewCount int } }
 				for b.Loop() {
 					server.Anonymous().Must(b, `{ site { viewCount readerCount } }`, nil, &data)

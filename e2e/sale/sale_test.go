@@ -15,11 +15,11 @@ import (
 	"github.com/viewrank/viewrank/internal/testserver"
 )
 
-// The subtests share one MySQL, which some of them stop, so they take turns.
-func TestACrowdOnMySQLAndRedis(t *testing.T) {
-	mysql := testserver.NewMySQL(t, testserver.MySQLOptions{})
+// The subtests share one server, which some of them stop, so they take turns.
+func TestACrowdOnSQLAndRedis(t *testing.T) {
+	sqlServer := testserver.NewSQL(t, testserver.Chosen())
 	on := func(t *testing.T, redisURL string) *flashSale {
-		return start(t, site.Options{DatabaseURL: mysql.NewDatabase(t), RedisURL: redisURL})
+		return start(t, site.Options{DatabaseURL: sqlServer.NewDatabase(t), RedisURL: redisURL})
 	}
 
 	t.Run("no faults", func(t *testing.T) {
@@ -60,27 +60,27 @@ func TestACrowdOnMySQLAndRedis(t *testing.T) {
 	t.Run("dropped replies", func(t *testing.T) {
 		redis := testserver.NewRedis(t, testserver.RedisOptions{})
 		toRedis := testserver.NewProxy(t, testserver.ProxyOptions{Target: redis.Addr(), Seed: 1})
-		toMySQL := testserver.NewProxy(t, testserver.ProxyOptions{Target: mysql.Addr(), Seed: 2})
-		f := start(t, site.Options{DatabaseURL: toMySQL.Reroute(mysql.NewDatabase(t)), RedisURL: toRedis.Reroute(redis.URL())})
+		toSQL := testserver.NewProxy(t, testserver.ProxyOptions{Target: sqlServer.Addr(), Seed: 2})
+		f := start(t, site.Options{DatabaseURL: toSQL.Reroute(sqlServer.NewDatabase(t)), RedisURL: toRedis.Reroute(redis.URL())})
 		toRedis.DropReplies(0.15, "{sale:")
-		toMySQL.DropReplies(0.4, "COMMIT")
+		toSQL.DropReplies(0.4, "COMMIT")
 		for f.next < stock {
 			f.rush(5)
 		}
 		f.finish()
 		assert.Positive(t, toRedis.Dropped())
-		assert.Positive(t, toMySQL.Dropped())
+		assert.Positive(t, toSQL.Dropped())
 		assert.Subset(t, f.buyers(), f.told["PENDING"])
 	})
 
-	t.Run("a MySQL outage", func(t *testing.T) {
+	t.Run("an SQL outage", func(t *testing.T) {
 		f := on(t, testserver.NewRedis(t, testserver.RedisOptions{}).URL())
-		f.rush(60, mysql.Stop)
+		f.rush(60, sqlServer.Stop)
 		f.rush(1000)
 		assert.NotEmpty(t, f.told["PENDING"])
 		assert.NotEmpty(t, f.told["SOLD_OUT"], "losers need no SQL")
 		assert.GreaterOrEqual(t, f.servers[0].Metrics()["viewrank_sale_backlog"], 40.0)
-		require.NoError(t, mysql.Start(t.Context()))
+		require.NoError(t, sqlServer.Start(t.Context()))
 		f.finish()
 		assert.Subset(t, f.buyers(), f.told["PENDING"])
 	})

@@ -111,7 +111,8 @@ func createPost(t *testing.T, server *site.Server) int {
 func TestMovingASite(t *testing.T) {
 	mysql := testserver.NewMySQL(t, testserver.MySQLOptions{})
 	mariaDB := testserver.NewMySQL(t, testserver.MySQLOptions{MariaDB: true})
-	on := func(t *testing.T, sql *testserver.MySQL) *site.Site {
+	postgres, pooled := testserver.NewSQL(t, testserver.EnginePostgres), testserver.NewSQL(t, testserver.EnginePgBouncer)
+	on := func(t *testing.T, sql testserver.SQL) *site.Site {
 		options := site.Options{Flags: []string{zone}}
 		if sql != nil {
 			options.DatabaseURL, options.RedisURL = sql.NewDatabase(t), testserver.NewRedis(t, testserver.RedisOptions{}).URL()
@@ -125,13 +126,17 @@ func TestMovingASite(t *testing.T) {
 	// Served without --demo, it gets no more views.
 	want := answers(t, demo.Start("--data-dir", filepath.Join(dir, "demo")))
 
-	t.Run("the demo gives the same answers on MySQL with Redis", func(t *testing.T) {
-		target := on(t, mysql)
-		target.MustRun("restore", demoFile)
-		assert.Equal(t, want, answers(t, target.Start()))
-		assert.Equal(t, contents(t, demoFile), contents(t, backUp(t, target)))
-		target.MustRun("check")
-	})
+	for name, server := range map[string]testserver.SQL{"MySQL": mysql, "PostgreSQL": postgres, "PgBouncer": pooled} {
+		t.Run("the demo gives the same answers on "+name+" with Redis", func(t *testing.T) {
+			target := on(t, server)
+			target.MustRun("restore", demoFile)
+			running := target.Start()
+			assert.Equal(t, want, answers(t, running))
+			assert.Equal(t, contents(t, demoFile), contents(t, backUp(t, target)))
+			target.MustRun("check")
+			assert.Greater(t, createPost(t, running), 36, "ids go on from the backup's")
+		})
+	}
 
 	t.Run("a server that runs on the target takes up the restored site", func(t *testing.T) {
 		target := on(t, mariaDB)
@@ -168,7 +173,7 @@ func TestMovingASite(t *testing.T) {
 	t.Run("every direction keeps all rows and spent ids", func(t *testing.T) {
 		path, first := fixture, ""
 		var last *site.Site
-		for _, sql := range []*testserver.MySQL{nil, mysql, mariaDB, nil, mariaDB, mysql, nil} {
+		for _, sql := range []testserver.SQL{nil, mysql, mariaDB, nil, postgres, mysql, pooled, mariaDB, mysql, nil, pooled, postgres, nil} {
 			last = on(t, sql)
 			last.MustRun("restore", path)
 			if path = backUp(t, last); first == "" {

@@ -17,14 +17,19 @@ func TestRealStores(t *testing.T) {
 	redis := testserver.NewRedis(t, testserver.RedisOptions{})
 	mysql := testserver.NewMySQL(t, testserver.MySQLOptions{})
 	mariadb := testserver.NewMySQL(t, testserver.MySQLOptions{MariaDB: true})
+	postgres, pooled := testserver.NewSQL(t, testserver.EnginePostgres), testserver.NewSQL(t, testserver.EnginePgBouncer)
 	for name, stores := range map[string]struct {
-		sql   *testserver.MySQL
+		sql   testserver.SQL
 		redis string
 	}{
-		"MySQL alone":        {mysql, ""},
-		"MariaDB alone":      {mariadb, ""},
-		"MySQL with Redis":   {mysql, redis.URL()},
-		"MariaDB with Redis": {mariadb, redis.URL()},
+		"MySQL alone":           {mysql, ""},
+		"MariaDB alone":         {mariadb, ""},
+		"MySQL with Redis":      {mysql, redis.URL()},
+		"PostgreSQL alone":      {postgres, ""},
+		"PostgreSQL with Redis": {postgres, redis.URL()},
+		"PgBouncer alone":       {pooled, ""},
+		"PgBouncer with Redis":  {pooled, redis.URL()},
+		"MariaDB with Redis":    {mariadb, redis.URL()},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -25,7 +25,7 @@ var (
 	CommentsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt64, Increment: true},
 		{Name: "body", Type: field.TypeString, Size: 2147483647},
-		{Name: "created_at", Type: field.TypeTime, SchemaType: map[string]string{"mysql": "datetime(6)"}},
+		{Name: "created_at", Type: field.TypeTime, SchemaType: map[string]string{"mysql": "datetime(6)", "postgres": "timestamp"}},
 		{Name: "author_id", Type: field.TypeInt64, Nullable: true},
 		{Name: "post_id", Type: field.TypeInt64},
 	}
@@ -87,7 +87,7 @@ var (
 	DeletedPostsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt64},
 		{Name: "revision", Type: field.TypeInt64},
-		{Name: "deleted_at", Type: field.TypeTime, SchemaType: map[string]string{"mysql": "datetime(6)"}},
+		{Name: "deleted_at", Type: field.TypeTime, SchemaType: map[string]string{"mysql": "datetime(6)", "postgres": "timestamp"}},
 		{Name: "purged", Type: field.TypeBool, Default: false},
 	}
 	// DeletedPostsTable holds the schema information for the "deleted_posts" table.
@@ -182,9 +182,9 @@ var (
 		{Name: "title", Type: field.TypeString},
 		{Name: "body", Type: field.TypeString, Size: 2147483647},
 		{Name: "status", Type: field.TypeEnum, Enums: []string{"DRAFT", "PUBLISHED", "SCHEDULED", "UNLISTED"}},
-		{Name: "created_at", Type: field.TypeTime, SchemaType: map[string]string{"mysql": "datetime(6)"}},
-		{Name: "published_at", Type: field.TypeTime, Nullable: true, SchemaType: map[string]string{"mysql": "datetime(6)"}},
-		{Name: "updated_at", Type: field.TypeTime, SchemaType: map[string]string{"mysql": "datetime(6)"}},
+		{Name: "created_at", Type: field.TypeTime, SchemaType: map[string]string{"mysql": "datetime(6)", "postgres": "timestamp"}},
+		{Name: "published_at", Type: field.TypeTime, Nullable: true, SchemaType: map[string]string{"mysql": "datetime(6)", "postgres": "timestamp"}},
+		{Name: "updated_at", Type: field.TypeTime, SchemaType: map[string]string{"mysql": "datetime(6)", "postgres": "timestamp"}},
 		{Name: "revision", Type: field.TypeInt64, Default: 0},
 		{Name: "url", Type: field.TypeString, Nullable: true, Size: 2147483647},
 		{Name: "excerpt", Type: field.TypeString, Nullable: true, Size: 2147483647},
@@ -257,7 +257,7 @@ var (
 	PostMergesColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt64},
 		{Name: "slug_key", Type: field.TypeString, Size: 2147483647},
-		{Name: "created_at", Type: field.TypeTime, SchemaType: map[string]string{"mysql": "datetime(6)"}},
+		{Name: "created_at", Type: field.TypeTime, SchemaType: map[string]string{"mysql": "datetime(6)", "postgres": "timestamp"}},
 		{Name: "post_id", Type: field.TypeInt64},
 	}
 	// PostMergesTable holds the schema information for the "post_merges" table.
@@ -336,8 +336,8 @@ var (
 		{Name: "title", Type: field.TypeString},
 		{Name: "stock", Type: field.TypeInt},
 		{Name: "sold", Type: field.TypeInt, Default: 0},
-		{Name: "starts_at", Type: field.TypeTime, Nullable: true, SchemaType: map[string]string{"mysql": "datetime(6)"}},
-		{Name: "ends_at", Type: field.TypeTime, Nullable: true, SchemaType: map[string]string{"mysql": "datetime(6)"}},
+		{Name: "starts_at", Type: field.TypeTime, Nullable: true, SchemaType: map[string]string{"mysql": "datetime(6)", "postgres": "timestamp"}},
+		{Name: "ends_at", Type: field.TypeTime, Nullable: true, SchemaType: map[string]string{"mysql": "datetime(6)", "postgres": "timestamp"}},
 		{Name: "closed", Type: field.TypeBool, Default: false},
 		{Name: "settled", Type: field.TypeBool, Default: false},
 		{Name: "post_id", Type: field.TypeInt64, Nullable: true},
@@ -374,7 +374,7 @@ var (
 		{Name: "place", Type: field.TypeInt},
 		{Name: "subject", Type: field.TypeString, SchemaType: map[string]string{"mysql": "varbinary(1020)"}},
 		{Name: "ticket", Type: field.TypeInt64},
-		{Name: "claimed_at", Type: field.TypeTime, SchemaType: map[string]string{"mysql": "datetime(6)"}},
+		{Name: "claimed_at", Type: field.TypeTime, SchemaType: map[string]string{"mysql": "datetime(6)", "postgres": "timestamp"}},
 		{Name: "sale_id", Type: field.TypeInt64},
 	}
 	// SaleOrdersTable holds the schema information for the "sale_orders" table.

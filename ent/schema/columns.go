@@ -10,8 +10,10 @@ import (
 	"entgo.io/ent/schema/field"
 )
 
-// datetime replaces MySQL's TIMESTAMP, which has no fractions and ends in 2038.
-func datetime() map[string]string { return map[string]string{dialect.MySQL: "datetime(6)"} }
+// datetime replaces MySQL's TIMESTAMP, which has no fractions and ends in 2038. Times are in UTC, whatever a session's zone.
+func datetime() map[string]string {
+	return map[string]string{dialect.MySQL: "datetime(6)", dialect.Postgres: "timestamp"}
+}
 
 // keyLength leaves room for a name of 255 characters to grow by case folding,
 // and is the longest utf8mb4 column that MySQL can index.

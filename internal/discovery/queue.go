@@ -31,7 +31,7 @@ const (
 	maxNamed         = 1_000_000
 	maxByLinks       = 10_000
 	maxURL           = 3500 // bytes
-	maxKey           = 700  // characters
+	maxKey           = 768  // bytes, which every database can index
 )
 
 // listPage matches the query of a further page of a list, such as paged=2.
@@ -49,7 +49,7 @@ func (s *Service) keyOf(u *url.URL) (key string, ok bool) {
 	} else if listPage.MatchString(u.RawQuery) {
 		key += "?" + u.RawQuery
 	}
-	return key, utf8.ValidString(key) && utf8.RuneCountInString(key) <= maxKey
+	return key, utf8.ValidString(key) && len(key) <= maxKey
 }
 
 // naming is a batch of pages that the site names in one place.

@@ -30,7 +30,7 @@ type Listed struct {
 	publishedAt int64 // Unix microseconds, or undated
 }
 
-// undated sorts a post without publishedAt last, as both databases do.
+// undated sorts a post without publishedAt last.
 const undated = math.MinInt64
 
 // Cursor returns the value of "after" that continues the list behind this post.
@@ -156,7 +156,7 @@ func (s *Service) loadList(ctx context.Context, key listKey) ([]Listed, error) {
 		query.Where(entpost.Or(
 			entpost.PublishedAtLT(at), entpost.And(entpost.PublishedAt(at), entpost.IDLT(after.ID)), entpost.PublishedAtIsNil()))
 	}
-	rows, err := query.Order(entpost.ByPublishedAt(sql.OrderDesc()), entpost.ByID(sql.OrderDesc())).
+	rows, err := query.Order(entpost.ByPublishedAt(s.db.Descending()...), entpost.ByID(sql.OrderDesc())).
 		Limit(key.size).Select(entpost.FieldPublishedAt).All(ctx)
 	listed := make([]Listed, len(rows))
 	for i, row := range rows {

@@ -62,16 +62,16 @@ func (r *revision) merge(ctx context.Context, from, into int64) (int64, error) {
 		return 0, problem.Invalid("into", "must not be the same post as from: post %d is already merged into it", asked)
 	}
 
-	// Writing both rows first keeps a new comment or sale from slipping in behind the moves.
-	if err := r.stamp(ctx, from, into); err != nil {
-		return 0, err
+	// Locking the row first keeps a new comment or sale from slipping in behind the moves.
+	row, err := r.tx.Post.Query().Where(entpost.ID(from), r.db.ForUpdate).Only(ctx)
+	if err != nil {
+		return 0, cmp.Or(ent.MaskNotFound(err), NotFound(from))
 	}
 	if exists, err := r.tx.Post.Query().Where(entpost.ID(into)).Exist(ctx); err != nil || !exists {
 		return 0, cmp.Or(err, NotFound(into))
 	}
-	row, err := r.tx.Post.Get(ctx, from)
-	if err != nil {
-		return 0, cmp.Or(ent.MaskNotFound(err), NotFound(from))
+	if err := r.stamp(ctx, into); err != nil {
+		return 0, err
 	}
 	r.listing = true
 	return into, r.hand(ctx, row, into)

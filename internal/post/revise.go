@@ -9,6 +9,7 @@ import (
 	"github.com/viewrank/viewrank/ent/deletedpost"
 	entpost "github.com/viewrank/viewrank/ent/post"
 	"github.com/viewrank/viewrank/ent/predicate"
+	"github.com/viewrank/viewrank/internal/storage/database"
 )
 
 // idsPerStatement stays below both databases' limits on placeholders.
@@ -17,6 +18,7 @@ const idsPerStatement = 1000
 // revision is one edit's transaction. It holds the catalog's lock, so edits
 // commit in the order of their versions.
 type revision struct {
+	db      *database.DB
 	tx      *ent.Client
 	version int64
 	now     time.Time
@@ -30,7 +32,7 @@ func (c *Catalog) revise(ctx context.Context, edit func(*revision) error) (versi
 		if err != nil {
 			return err
 		}
-		r := &revision{tx: tx, version: catalog.Version, now: storedTime(c.clock.Now())}
+		r := &revision{db: c.db, tx: tx, version: catalog.Version, now: storedTime(c.clock.Now())}
 		if err := edit(r); err != nil {
 			return err
 		}

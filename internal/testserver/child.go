@@ -15,6 +15,7 @@ import (
 type child struct {
 	port   int
 	dir    string
+	uid    int // to run as, or 0 for this process's own
 	cmd    *exec.Cmd
 	exited chan struct{}
 	status error // set before exited is closed
@@ -56,7 +57,7 @@ func (c *child) start(ctx context.Context, program string, args, env []string, c
 	}
 	defer log.Close()
 	cmd := exec.CommandContext(context.WithoutCancel(ctx), program, args...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = c.dir, env, log, log, dieWithParent()
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = c.dir, env, log, log, dieWithParent(c.uid)
 
 	ctx, giveUp := context.WithCancelCause(ctx)
 	defer giveUp(nil)

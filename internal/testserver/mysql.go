@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"path"
+	"slices"
 	"strings"
 	"testing"
 
@@ -119,11 +121,29 @@ func (m *MySQL) CreateDatabase(ctx context.Context) (string, error) {
 // NewDatabase is CreateDatabase for a test.
 func (m *MySQL) NewDatabase(tb testing.TB) string {
 	tb.Helper()
-	u, err := m.CreateDatabase(tb.Context())
-	if err != nil {
-		tb.Fatal(err)
+	return newDatabase(tb, m)
+}
+
+func mysqlName(databaseURL string) string { return path.Base(strings.Split(databaseURL, "?")[0]) }
+
+// Enter implements SQL.
+func (*MySQL) Enter(databaseURL string) string { return "USE " + mysqlName(databaseURL) }
+
+// Copy implements SQL.
+func (m *MySQL) Copy(ctx context.Context, fromURL, toURL string) error {
+	var tables string
+	const list = "SELECT GROUP_CONCAT(table_name) FROM information_schema.tables WHERE table_schema = ?"
+	if err := m.root.QueryRowContext(ctx, list, mysqlName(fromURL)).Scan(&tables); err != nil {
+		return err
 	}
-	return u
+	var create, fill []string
+	for table := range strings.SplitSeq(tables, ",") {
+		source, target := mysqlName(fromURL)+"."+table, mysqlName(toURL)+"."+table
+		create = append(create, "CREATE TABLE IF NOT EXISTS "+target+" LIKE "+source)
+		fill = append(fill, "DELETE FROM "+target, "INSERT INTO "+target+" SELECT * FROM "+source)
+	}
+	return execAll(ctx, m.root, slices.Concat(create, []string{"SET foreign_key_checks = 0", "SET TRANSACTION ISOLATION LEVEL READ COMMITTED", "BEGIN"},
+		fill, []string{"COMMIT", "SET foreign_key_checks = 1"})...)
 }
 
 // Start starts a stopped server on the same port and data.

@@ -5,4 +5,4 @@ package testserver
 import "syscall"
 
 // Only Linux can tie a child's life to its parent's; elsewhere it ends at Close.
-func dieWithParent() *syscall.SysProcAttr { return nil }
+func dieWithParent(int) *syscall.SysProcAttr { return nil }

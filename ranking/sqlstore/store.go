@@ -1,4 +1,4 @@
-// Package sqlstore keeps counts and boards in SQLite or MySQL.
+// Package sqlstore keeps counts and boards in SQLite, MySQL or PostgreSQL.
 //
 // A view first lands in view_pending, and is later folded: one transaction moves it to its post's
 // total, to one rollup row per calendar period, and to the site's day. Every transaction
@@ -27,7 +27,7 @@ type DB interface {
 	// Snapshot runs fn on one unchanging state of the database.
 	Snapshot(ctx context.Context, fn func(tx *ent.Client) error) error
 	// OnConflict returns the end of an INSERT that, where the id exists, adds to some columns and sets others.
-	OnConflict(add, set []string) string
+	OnConflict(table string, add, set []string) string
 }
 
 // Store implements ranking.Store and each of its optional interfaces.

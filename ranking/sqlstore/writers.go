@@ -64,7 +64,6 @@ func forgottenUntil(ctx context.Context, tx *ent.Client) (until int64, err error
 
 // storeWriter replaces a writer's row, which leaves it not yet noticed.
 func (s *Store) storeWriter(ctx context.Context, tx *ent.Client, writer, seq int64, verdicts []byte) error {
-	replace := s.db.OnConflict(nil, []string{"seq", "verdicts", "noticed"})
-	_, err := tx.ExecContext(ctx, "INSERT INTO view_writers (id, seq, verdicts, noticed) VALUES (?, ?, ?, 0)"+replace, writer, seq, verdicts)
-	return err
+	return tx.ViewWriter.Create().SetID(writer).SetSeq(seq).SetVerdicts(verdicts).SetNoticed(0).
+		OnConflictColumns(viewwriter.FieldID).UpdateNewValues().Exec(ctx)
 }

@@ -25,7 +25,7 @@ type Settings struct {
 	LogFormat string     `default:"text" enum:"text,json" group:"Server" help:"text or json."`
 
 	DataDir       string        `default:"./data" group:"Storage" help:"Folder for the SQLite file and the generated admin token."`
-	DatabaseURL   string        `group:"Storage" placeholder:"URL" help:"mysql://user:password@host:port/database, or the driver's DSN. SQLite by default."`
+	DatabaseURL   string        `group:"Storage" placeholder:"URL" help:"mysql:// or postgres://user:password@host:port/database. SQLite by default."`
 	RedisURL      string        `group:"Storage" placeholder:"URL" help:"redis://, rediss://, redis+sentinel:// or redis+cluster://. None by default."`
 	RedisPrefix   string        `default:"viewrank" group:"Storage" help:"Starts every Redis key."`
 	FlushInterval time.Duration `default:"10s" group:"Storage" help:"How often views move from Redis to SQL."`

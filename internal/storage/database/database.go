@@ -1,4 +1,4 @@
-// Package database opens SQLite or MySQL, migrates it, and runs transactions.
+// Package database opens SQLite, MySQL or PostgreSQL, migrates it, and runs transactions.
 //
 // It never alters a database that belongs to another program, and any number of
 // servers may open the same database at once.
@@ -9,6 +9,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"strings"
 
 	"entgo.io/ent/dialect"
 	entsql "entgo.io/ent/dialect/sql"
@@ -19,7 +20,7 @@ import (
 
 // Config says which database to open.
 type Config struct {
-	URL     string // a MySQL URL or DSN; empty means SQLite
+	URL     string // of MySQL or PostgreSQL; empty means SQLite
 	DataDir string // where the SQLite file lives
 }
 
@@ -28,7 +29,7 @@ type DB struct {
 	// Read answers queries. Write is for changes: on SQLite it has a single
 	// connection, so that writers queue fairly and never block readers.
 	Read, Write *ent.Client
-	// Dialect is dialect.MySQL or dialect.SQLite.
+	// Dialect is dialect.MySQL, dialect.Postgres or dialect.SQLite.
 	Dialect string
 
 	read, write *sql.DB
@@ -39,7 +40,11 @@ type DB struct {
 // Open connects to the database and brings its tables up to date.
 func Open(ctx context.Context, config Config) (*DB, error) {
 	if config.URL != "" {
-		db, err := openMySQL(ctx, config.URL)
+		open := openMySQL
+		if strings.HasPrefix(config.URL, "postgres://") || strings.HasPrefix(config.URL, "postgresql://") {
+			open = openPostgres
+		}
+		db, err := open(ctx, config.URL)
 		if err != nil {
 			return nil, fmt.Errorf("database-url: %w", err)
 		}
@@ -91,8 +96,8 @@ func (db *DB) Update(ctx context.Context, fn func(tx *ent.Client) error) error {
 
 // Snapshot runs fn on one unchanging state of the database.
 func (db *DB) Snapshot(ctx context.Context, fn func(tx *ent.Client) error) error {
-	if db.Dialect == dialect.MySQL {
-		return snapshotMySQL(ctx, db.read, fn)
+	if db.Dialect != dialect.SQLite {
+		return db.longSnapshot(ctx, fn)
 	}
 	return transact(ctx, db.Read, &sql.TxOptions{ReadOnly: true}, fn)
 }

@@ -32,7 +32,7 @@ var mysqlPassing = []uint16{
 // Unreachable reports whether err means that the database is down, too busy or
 // unable to write, so that the same request may succeed later.
 func Unreachable(err error) bool {
-	return connectionLost(err) || isMySQL(err, mysqlPassing...) || errors.Is(err, errGaveWay) || Unwritable(err) ||
+	return connectionLost(err) || isMySQL(err, mysqlPassing...) || isPostgres(err, postgresPassing...) || errors.Is(err, errGaveWay) || Unwritable(err) ||
 		isSQLite(err, sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_NOMEM, sqlite3.SQLITE_PROTOCOL)
 }
 
@@ -42,8 +42,8 @@ func Unwritable(err error) bool {
 		errors.Is(err, errUnwritable)
 }
 
-// LockTimeout reports whether MySQL gave up waiting for a lock that another connection holds.
-func LockTimeout(err error) bool { return isMySQL(err, 1205) }
+// LockTimeout reports whether the server gave up waiting for a lock that another connection holds.
+func LockTimeout(err error) bool { return isMySQL(err, 1205) || isPostgres(err, lockNotAvailable) }
 
 func diskRefused(err error) bool {
 	return errors.Is(err, syscall.EROFS) || errors.Is(err, syscall.ENOSPC) || errors.Is(err, fs.ErrPermission)
@@ -51,7 +51,7 @@ func diskRefused(err error) bool {
 
 func connectionLost(err error) bool {
 	_, network := errors.AsType[net.Error](err)
-	return network || errors.Is(err, driver.ErrBadConn) || errors.Is(err, sql.ErrConnDone) ||
+	return network || errors.Is(err, driver.ErrBadConn) || errors.Is(err, sql.ErrConnDone) || errors.Is(err, errLinkFailed) ||
 		errors.Is(err, mysql.ErrInvalidConn) || errors.Is(err, mysql.ErrPktSync) ||
 		errors.Is(err, mysql.ErrBusyBuffer) // MySQL's last words arrived together with an answer
 }

@@ -1,6 +1,7 @@
 package database
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"embed"
@@ -27,9 +28,20 @@ func Version() int64 {
 	return version
 }
 
+type querier interface {
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+}
+
+func refuseNewer(stored int64) error {
+	if stored > Version() {
+		return fmt.Errorf("the database is at version %d, but this viewrank knows only up to %d; upgrade viewrank", stored, Version())
+	}
+	return nil
+}
+
 // refuseForeignTables fails if a database that viewrank never migrated already
 // has a table under one of its names.
-func refuseForeignTables(ctx context.Context, db *sql.DB, listTables string) error {
+func refuseForeignTables(ctx context.Context, db querier, listTables string) error {
 	rows, err := db.QueryContext(ctx, listTables)
 	if err != nil {
 		return err
@@ -48,7 +60,7 @@ func refuseForeignTables(ctx context.Context, db *sql.DB, listTables string) err
 	}
 	for _, table := range migrate.Tables {
 		if present[table.Name] {
-			return fmt.Errorf("the database already holds a table %q that viewrank did not make; give viewrank a database of its own", table.Name)
+			return fmt.Errorf("the database already holds a table %q that viewrank did not make; give viewrank a database of its own, or on PostgreSQL a schema with ?schema=viewrank", table.Name)
 		}
 	}
 	return nil
@@ -63,12 +75,9 @@ func migrateUp(ctx context.Context, db *sql.DB, dialect goose.Dialect, dir strin
 	if err != nil {
 		return err
 	}
-	stored, known, err := provider.GetVersions(ctx)
-	if err != nil {
+	stored, _, err := provider.GetVersions(ctx)
+	if err := cmp.Or(err, refuseNewer(stored)); err != nil {
 		return err
-	}
-	if stored > known {
-		return fmt.Errorf("the database is at version %d, but this viewrank knows only up to %d; upgrade viewrank", stored, known)
 	}
 	if _, err := provider.Up(ctx); err != nil {
 		return fmt.Errorf("migrating: %w", err)

@@ -14,7 +14,7 @@ import (
 	"github.com/viewrank/viewrank/ranking/sqlstore"
 )
 
-// One INSERT stays far below both databases' limits.
+// One INSERT stays far below every database's limits.
 const (
 	valuesPerInsert = 1000
 	bytesPerInsert  = 1 << 20
@@ -78,7 +78,7 @@ func Restore(ctx context.Context, db *database.DB, f *File) error {
 // returns the site that a server has made there, or nil.
 func (f *File) CheckTarget(ctx context.Context, target *ent.Client) (*ent.Site, error) {
 	for _, table := range dataTables() {
-		query := "SELECT 1 FROM `" + table.Name + "`"
+		query := "SELECT 1 FROM " + table.Name
 		switch table.Name {
 		case site.Table:
 			continue
