@@ -53,7 +53,7 @@ type Settings struct {
 	JWTSecret      string        `group:"Access" placeholder:"SECRET" help:"Verifies readers' HS256 tokens."`
 	JWKSURL        string        `group:"Access" name:"jwks-url" placeholder:"URL" help:"Publishes the keys that verify readers' tokens."`
 	JWTIssuer      string        `group:"Access" placeholder:"ISS" help:"Required iss of readers' tokens. Needed with jwks-url."`
-	JWTAudience    string        `group:"Access" placeholder:"AUD" help:"Required aud of readers' tokens. Needed with jwks-url."`
+	JWTAudience    string        `group:"Access" placeholder:"AUD" help:"Required aud of readers' tokens, or else azp or client_id; several with commas. Needed with jwks-url."`
 }
 
 // Zone is a time zone setting.

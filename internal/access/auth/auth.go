@@ -1,8 +1,8 @@
 // Package auth tells who sent a request, from its Authorization header.
 //
-// A header is either absent, and the caller anonymous, or it proves a role: a
-// wrong token never falls back to anonymous. Fixed tokens are compared in
-// constant time, and no token reaches a log or an error.
+// A caller with no header, or with a proxy's login in it, is anonymous. Any other
+// header proves a role: a wrong token never falls back to anonymous. Fixed tokens
+// are compared in constant time, and no token reaches a log or an error.
 package auth
 
 import (
@@ -10,6 +10,7 @@ import (
 	"crypto/sha256"
 	"crypto/subtle"
 	"log/slog"
+	"slices"
 	"strings"
 
 	"github.com/jonboulle/clockwork"
@@ -36,6 +37,9 @@ type Caller struct {
 }
 
 const maxTokenBytes = 8 << 10
+
+// browserSchemes are what a browser sends by itself to a proxy that asked for a login.
+var browserSchemes = []string{"basic", "digest", "negotiate", "ntlm"}
 
 var (
 	errNotBearer  = problem.New(problem.Unauthenticated, `the Authorization header must read "Bearer <token>"`)
@@ -82,6 +86,9 @@ func (a *Authenticator) Authenticate(ctx context.Context, header string) (Caller
 	scheme, token, _ := strings.Cut(header, " ")
 	token = strings.TrimSpace(token)
 	if !strings.EqualFold(scheme, "Bearer") || token == "" {
+		if slices.Contains(browserSchemes, strings.ToLower(scheme)) {
+			return Caller{}, nil
+		}
 		return Caller{}, errNotBearer
 	}
 	if len(token) > maxTokenBytes {

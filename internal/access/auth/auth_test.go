@@ -2,6 +2,7 @@ package auth
 
 import (
 	"cmp"
+	"encoding/json"
 	"log/slog"
 	"maps"
 	"os"
@@ -82,7 +83,7 @@ func TestWrongTokens(t *testing.T) {
 	long := strings.Repeat("x", 256)
 	for header, cause := range map[string]string{
 		adminToken:                                                                  "Bearer",
-		"Basic " + adminToken:                                                       "Bearer",
+		"Token " + adminToken:                                                       "Bearer",
 		"Bearer " + adminToken + "0":                                                "not valid",
 		"Bearer " + adminToken[:20]:                                                 "not valid",
 		"Bearer " + strings.Repeat(long, 33):                                        "longer",
@@ -103,6 +104,57 @@ func TestWrongTokens(t *testing.T) {
 		require.ErrorContains(t, err, cause, header)
 		assert.Equal(t, problem.Unauthenticated, problem.CodeOf(err))
 		assert.Zero(t, got)
+	}
+}
+
+func TestAProxysLoginIsAnonymous(t *testing.T) {
+	t.Parallel()
+	a, _ := start(t, withSecret())
+	for _, header := range []string{"Basic dXNlcjpwYXNz", "basic " + adminToken, `Digest username="user"`, "Negotiate YII=", "NTLM TlRM"} {
+		got, err := a.Authenticate(t.Context(), header)
+		require.NoError(t, err, header)
+		assert.Zero(t, got, header)
+	}
+}
+
+func TestATokenMustNameThisSite(t *testing.T) {
+	t.Parallel()
+	config := withSecret()
+	config.Audience = "site, https://example.com"
+	a, _ := start(t, config)
+	for name, c := range map[string]struct {
+		claims   jwt.MapClaims
+		accepted bool
+	}{
+		"one of several aud":            {jwt.MapClaims{"aud": []string{"other", "site"}}, true},
+		"Clerk's session token":         {jwt.MapClaims{"aud": nil, "azp": "https://example.com"}, true},
+		"Cognito's access token":        {jwt.MapClaims{"aud": nil, "client_id": "site", "token_use": "access"}, true},
+		"aud beside a client":           {jwt.MapClaims{"azp": "app", "client_id": []int{3}}, true},
+		"nobody":                        {jwt.MapClaims{"aud": nil}, false},
+		"empty claims":                  {jwt.MapClaims{"aud": []string{}, "azp": "", "client_id": ""}, false},
+		"another origin":                {jwt.MapClaims{"aud": nil, "azp": "https://example.com.example.org"}, false},
+		"another client":                {jwt.MapClaims{"aud": nil, "client_id": "other"}, false},
+		"this client, for another API":  {jwt.MapClaims{"aud": "other", "azp": "site", "client_id": "site"}, false},
+		"this client, for another azp":  {jwt.MapClaims{"aud": nil, "azp": "other", "client_id": "site"}, false},
+		"this client of another issuer": {jwt.MapClaims{"aud": nil, "client_id": "site", "iss": "other"}, false},
+	} {
+		got, err := a.Authenticate(t.Context(), hs256(t, c.claims))
+		assert.Equal(t, c.accepted, err == nil, "%s: %v", name, err)
+		assert.Equal(t, c.accepted, got.Role == Reader, name)
+	}
+}
+
+func TestANumericSubjectKeepsEveryDigit(t *testing.T) {
+	t.Parallel()
+	a, _ := start(t, withSecret())
+	for _, sub := range []json.Number{"7", "9007199254740993", "123456789012345678901234567890"} {
+		got, err := a.Authenticate(t.Context(), hs256(t, jwt.MapClaims{"sub": sub}))
+		require.NoError(t, err)
+		assert.Equal(t, sub.String(), got.Subject)
+	}
+	for _, sub := range []any{7.5, json.Number("1e21"), true, []string{"7"}, json.RawMessage("null")} {
+		_, err := a.Authenticate(t.Context(), hs256(t, jwt.MapClaims{"sub": sub}))
+		assert.ErrorContains(t, err, "sub claim", sub)
 	}
 }
 
@@ -139,6 +191,7 @@ func TestUnsafeSettings(t *testing.T) {
 		{JWKSURL: url, Issuer: "login"}:                   "jwt-audience",
 		{JWKSURL: "http://login.example/keys"}:            "https",
 		{JWKSURL: "login.example"}:                        "jwks-url",
+		{JWTSecret: secret, Audience: "site,"}:            "jwt-audience",
 		{Issuer: "login"}:                                 "jwt-secret or jwks-url",
 	} {
 		err := config.validate()

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/netip"
 	"net/url"
+	"slices"
 	"strings"
 )
 
@@ -29,6 +30,8 @@ func (c Config) validate() error {
 		return errors.New("server-token must differ from admin-token")
 	case c.StatsToken != "" && (c.StatsToken == c.AdminToken || c.StatsToken == c.ServerToken):
 		return errors.New("stats-token must differ from admin-token and server-token")
+	case slices.Contains(c.audiences(), ""):
+		return errors.New("jwt-audience must be a name, or several with commas between")
 	case c.JWTSecret != "" && c.JWKSURL != "":
 		return errors.New("set either jwt-secret or jwks-url, not both")
 	case c.JWTSecret != "":
@@ -39,6 +42,15 @@ func (c Config) validate() error {
 		return errors.New("jwt-issuer and jwt-audience need jwt-secret or jwks-url")
 	}
 	return nil
+}
+
+func (c Config) audiences() (names []string) {
+	if c.Audience != "" {
+		for name := range strings.SplitSeq(c.Audience, ",") {
+			names = append(names, strings.TrimSpace(name))
+		}
+	}
+	return names
 }
 
 func checkToken(setting, token string) error {

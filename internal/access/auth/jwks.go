@@ -111,8 +111,20 @@ func (j *jwks) run(ctx context.Context, ticker clockwork.Ticker) {
 }
 
 func (j *jwks) fetch(ctx context.Context, client *http.Client) error {
-	storage, err := jwkset.NewStorageFromHTTP(j.url, jwkset.HTTPClientStorageOptions{Client: client, Ctx: ctx, HTTPTimeout: fetchTimeout})
+	published, err := downloadKeySet(ctx, client, j.url)
 	if err != nil {
+		return err
+	}
+	var usable []jwkset.JWK
+	for i, text := range published {
+		if key, err := readKey(text); err != nil {
+			j.log.WarnContext(ctx, "a key of jwks-url is left out", "position", i+1, "error", err)
+		} else {
+			usable = append(usable, key)
+		}
+	}
+	storage := jwkset.NewMemoryStorage()
+	if err := storage.KeyReplaceAll(ctx, usable); err != nil {
 		return err
 	}
 	keys, err := keyfunc.New(keyfunc.Options{Storage: storage, UseWhitelist: []jwkset.USE{jwkset.UseSig, ""}})

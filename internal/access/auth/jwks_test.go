@@ -2,11 +2,14 @@ package auth
 
 import (
 	"crypto/ed25519"
+	"crypto/rand"
+	"crypto/x509"
 	"encoding/base64"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -19,6 +22,7 @@ import (
 )
 
 // login publishes one key under the id in kid, fails while that is "down" and never answers while it is "hung".
+// A kid that starts with a brace is the whole answer.
 type login struct {
 	config  Config
 	public  ed25519.PublicKey
@@ -35,10 +39,12 @@ func startLogin(t *testing.T, kid string) *login {
 	l.kid.Store(kid)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		l.hits.Add(1)
-		switch kid := l.kid.Load(); kid {
-		case "down":
+		switch kid := fmt.Sprint(l.kid.Load()); {
+		case strings.HasPrefix(kid, "{"):
+			_, _ = fmt.Fprint(w, kid)
+		case kid == "down":
 			w.WriteHeader(http.StatusBadGateway)
-		case "hung":
+		case kid == "hung":
 			<-r.Context().Done()
 		default:
 			_, _ = fmt.Fprintf(w, `{"keys":[{"kty":"OKP","crv":"Ed25519","kid":%q,"x":%q}]}`, kid, base64.RawURLEncoding.EncodeToString(public))
@@ -88,7 +94,7 @@ func TestPublicKeyIsNoSecret(t *testing.T) {
 
 func TestUnknownKeysShareOneFetch(t *testing.T) {
 	t.Parallel()
-	for _, state := range []string{"first", "down", "hung"} {
+	for _, state := range []string{"first", "down", "hung", `{"error":"busy"}`} {
 		l := startLogin(t, "first")
 		a, clock := start(t, l.config)
 		l.awaitSignIn(t, a, "first", nil)
@@ -112,4 +118,33 @@ func TestLoginServiceDownAtStart(t *testing.T) {
 	l.kid.Store("first")
 	clock.Advance(minFetchGap)
 	l.awaitSignIn(t, a, "first", nil)
+}
+
+func TestABadKeySpoilsNoOther(t *testing.T) {
+	t.Parallel()
+	l := startLogin(t, "down")
+	certificate, err := x509.CreateCertificate(rand.Reader, &x509.Certificate{}, &x509.Certificate{}, l.public, l.private)
+	require.NoError(t, err)
+	key := func(kid, more string) string {
+		return fmt.Sprintf(`{"kty":"OKP","crv":"Ed25519","alg":"EdDSA","kid":%q,"x":%q%s}`, kid, base64.RawURLEncoding.EncodeToString(l.public), more)
+	}
+	unusable := strings.Join([]string{
+		`{"kty":"RSA","kid":"short"}`, `{"kty":"AKP","kid":"unknown"}`, `{"kty":"oct","kid":"secret","k":"AAAA"}`,
+		`{"kid":7}`, `null`, key("encrypts", `,"use":"enc"`),
+	}, ",")
+	l.kid.Store(`{"keys":[` + strings.Join([]string{
+		key("thumbprint", fmt.Sprintf(`,"x5t":"A1:B2","x5c":[%q]`, base64.StdEncoding.EncodeToString(certificate))),
+		key("chain", `,"x5c":"not a list","x5t#S256":7,"x5u":"nowhere"`), unusable, key("plain", ""),
+	}, ",") + `]}`)
+	a, clock := start(t, l.config)
+	for _, kid := range []string{"plain", "thumbprint", "chain"} {
+		l.awaitSignIn(t, a, kid, nil)
+	}
+	for _, kid := range []string{"short", "unknown", "secret", "encrypts"} {
+		require.ErrorIs(t, l.signIn(t, a, kid), errWrongToken, kid)
+	}
+
+	l.kid.Store(`{"keys":[` + unusable + `]}`)
+	clock.Advance(refreshInterval)
+	l.awaitSignIn(t, a, "plain", errWrongToken)
 }

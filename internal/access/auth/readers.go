@@ -23,41 +23,35 @@ var (
 	secretAlgorithms = []string{"HS256"}
 	publicAlgorithms = []string{"RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA"}
 
-	errExpired = problem.New(problem.Unauthenticated, "the token has expired")
-	errNoKeys  = problem.New(problem.Unavailable, "readers cannot sign in yet: the login service's keys could not be fetched")
+	errExpired  = problem.New(problem.Unauthenticated, "the token has expired")
+	errAudience = problem.New(problem.Unauthenticated, "the token is not for this site: its aud, or without one its azp or client_id, must be in jwt-audience")
+	errNoKeys   = problem.New(problem.Unavailable, "readers cannot sign in yet: the login service's keys could not be fetched")
 )
 
 // readers verifies JWTs.
 type readers struct {
-	parser *jwt.Parser
-	secret []byte
-	jwks   *jwks // nil where there is a secret
-	clock  clockwork.Clock
-}
-
-type claims struct {
-	jwt.RegisteredClaims
-	Name string `json:"name"`
+	parser    *jwt.Parser
+	secret    []byte
+	jwks      *jwks // nil where there is a secret
+	clock     clockwork.Clock
+	audiences []string // none where the secret alone binds a token to this site
 }
 
 func newReaders(ctx context.Context, config Config, clock clockwork.Clock, log *slog.Logger) *readers {
 	r := &readers{
-		secret: []byte(config.JWTSecret),
-		clock:  clock,
+		secret:    []byte(config.JWTSecret),
+		clock:     clock,
+		audiences: config.audiences(),
 	}
 	algorithms := secretAlgorithms
 	if config.JWKSURL != "" {
 		algorithms = publicAlgorithms
 		r.jwks = watchJWKS(ctx, config.JWKSURL, clock, log)
 	}
-	options := []jwt.ParserOption{
+	r.parser = jwt.NewParser(
 		jwt.WithValidMethods(algorithms), jwt.WithExpirationRequired(), jwt.WithIssuer(config.Issuer),
 		jwt.WithTimeFunc(clock.Now), jwt.WithLeeway(clockSkew),
-	}
-	if config.Audience != "" {
-		options = append(options, jwt.WithAudience(config.Audience))
-	}
-	r.parser = jwt.NewParser(options...)
+	)
 	return r
 }
 
@@ -69,7 +63,7 @@ func (r *readers) authenticate(ctx context.Context, token string) (Caller, error
 	if !r.clock.Now().Before(c.ExpiresAt.Time) { // the parser allows clockSkew past it
 		return Caller{}, errExpired
 	}
-	return Caller{Role: Reader, Subject: c.Subject, Name: c.Name}, nil
+	return Caller{Role: Reader, Subject: string(c.Subject), Name: c.Name}, nil
 }
 
 func (r *readers) verify(ctx context.Context, token string) (*claims, error) {
@@ -90,8 +84,10 @@ func (r *readers) verify(ctx context.Context, token string) (*claims, error) {
 		return nil, problem.New(problem.Unauthenticated, "%v", err)
 	case err != nil:
 		return nil, errWrongToken
-	case c.Subject == "" || utf8.RuneCountInString(c.Subject) > maxClaimRunes:
-		return nil, problem.New(problem.Unauthenticated, "the token's sub claim must be 1 to %d characters", maxClaimRunes)
+	case len(r.audiences) > 0 && !c.isFor(r.audiences):
+		return nil, errAudience
+	case c.Subject == "" || utf8.RuneCountInString(string(c.Subject)) > maxClaimRunes:
+		return nil, problem.New(problem.Unauthenticated, "the token's sub claim must be a whole number or a string, of 1 to %d characters", maxClaimRunes)
 	case utf8.RuneCountInString(c.Name) > maxClaimRunes:
 		return nil, problem.New(problem.Unauthenticated, "the token's name claim must be at most %d characters", maxClaimRunes)
 	}
