@@ -15,13 +15,15 @@ import (
 	"time"
 )
 
-// certificate is a server certificate for the loopback address, with the new authority that signed it.
+// certificate is a server certificate for one name of this machine, with the new authority that signed it.
 type certificate struct {
 	caFile, certFile, keyFile string
 	client                    *tls.Config
 }
 
-func newCertificate(dir string) (*certificate, error) {
+func newCertificate(dir string) (*certificate, error) { return newCertificateFor(dir, loopback) }
+
+func newCertificateFor(dir, host string) (*certificate, error) {
 	ca, caKey, err := issue(&x509.Certificate{
 		Subject: pkix.Name{CommonName: "viewrank test CA"},
 		IsCA:    true, BasicConstraintsValid: true, KeyUsage: x509.KeyUsageCertSign,
@@ -29,10 +31,13 @@ func newCertificate(dir string) (*certificate, error) {
 	if err != nil {
 		return nil, err
 	}
-	server, key, err := issue(&x509.Certificate{
-		Subject:     pkix.Name{CommonName: loopback},
-		IPAddresses: []net.IP{net.ParseIP(loopback)},
-	}, ca, caKey)
+	template := &x509.Certificate{Subject: pkix.Name{CommonName: host}}
+	if ip := net.ParseIP(host); ip != nil {
+		template.IPAddresses = []net.IP{ip}
+	} else {
+		template.DNSNames = []string{host}
+	}
+	server, key, err := issue(template, ca, caKey)
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +49,7 @@ func newCertificate(dir string) (*certificate, error) {
 		caFile:   filepath.Join(dir, "ca.pem"),
 		certFile: filepath.Join(dir, "cert.pem"),
 		keyFile:  filepath.Join(dir, "key.pem"),
-		client:   &tls.Config{RootCAs: x509.NewCertPool(), MinVersion: tls.VersionTLS12},
+		client:   &tls.Config{RootCAs: x509.NewCertPool(), ServerName: host, MinVersion: tls.VersionTLS12},
 	}
 	c.client.RootCAs.AddCert(ca)
 	return c, errors.Join(

@@ -1,6 +1,7 @@
 package testserver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +19,8 @@ type RedisOptions struct {
 	Password string
 	// TLS makes the server speak only TLS, under an authority that its URL names.
 	TLS bool
+	// Host replaces 127.0.0.1 in the URL and the certificate. Members of a group still announce that address.
+	Host string
 	// Config holds more lines of redis.conf, such as "maxmemory 2mb".
 	Config []string
 }
@@ -55,7 +58,7 @@ func prepareRedis(ctx context.Context, options RedisOptions, cert *certificate) 
 		return nil, err
 	}
 	if options.TLS && cert == nil {
-		if cert, err = newCertificate(c.dir); err != nil {
+		if cert, err = newCertificateFor(c.dir, cmp.Or(options.Host, loopback)); err != nil {
 			c.remove()
 			return nil, err
 		}
@@ -131,7 +134,7 @@ func (r *Redis) Close() {
 func redisURL(topology string, servers []*Redis, password string) *url.URL {
 	addrs := make([]string, len(servers))
 	for i, r := range servers {
-		addrs[i] = r.Addr()
+		addrs[i] = fmt.Sprint(cmp.Or(r.options.Host, loopback), ":", r.port)
 	}
 	u := &url.URL{Scheme: "redis" + topology, Host: strings.Join(addrs, ",")}
 	if password != "" {

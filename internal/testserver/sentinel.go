@@ -41,7 +41,7 @@ func (s *Sentinel) start(ctx context.Context, options RedisOptions) (err error) 
 	if err := s.awaitReplica(ctx); err != nil {
 		return err
 	}
-	own := RedisOptions{TLS: options.TLS}
+	own := RedisOptions{TLS: options.TLS, Host: options.Host}
 	watch := []string{
 		fmt.Sprintf("sentinel monitor %s %s %d 2", masterName, loopback, s.Master.port),
 		"sentinel down-after-milliseconds " + masterName + " 5000",

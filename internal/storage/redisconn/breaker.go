@@ -31,18 +31,19 @@ func (e *unsentError) Error() string { return e.cause.Error() }
 func (e *unsentError) Unwrap() error { return e.cause }
 
 // Unsent reports that a command failed before it reached any server that could run it:
-// its Permit or the breaker refused it, or the dial failed. False means that it may have run.
+// its Permit or the breaker refused it, or the dial failed or found another topology.
+// False means that it may have run.
 // A pipeline may span cluster nodes, so ask this of each of its commands' errors.
 func Unsent(err error) bool {
 	_, ok := errors.AsType[*unsentError](err)
-	return ok
+	return ok || wrongTopology(err)
 }
 
 // Misconfigured reports a failure that waiting will not cure: Redis refused the
-// credentials, or its certificate is not trusted.
+// credentials, its certificate is not trusted, or the URL names another topology.
 func Misconfigured(err error) bool {
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
-	return untrusted || redis.IsAuthError(err) || redis.IsPermissionError(err)
+	return untrusted || wrongTopology(err) || redis.IsAuthError(err) || redis.IsPermissionError(err)
 }
 
 // breakerHook puts one node behind a deadline and a circuit breaker.

@@ -57,13 +57,18 @@ func OpenWithPermit(url string, log *slog.Logger, permit Permit) (redis.Universa
 	opt.DialTimeout = dialTimeout
 	opt.ContextTimeoutEnabled = true
 	opt.ReadTimeout, opt.WriteTimeout, opt.PoolTimeout = byContext, byContext, byContext
+	if opt.TLSConfig != nil && t.topology != "" {
+		opt.Dialer = newNamedDialer(opt.TLSConfig, opt.Addrs).dial
+	}
 
 	switch t.topology {
 	case cluster:
+		opt.OnConnect = expectCluster
 		return openCluster(opt.Cluster(), t.timeout, log, permit), nil
 	case sentinel:
 		return openSentinel(opt.Failover(), t.timeout, log, permit), nil
 	default:
+		opt.OnConnect = expectSingle
 		client := redis.NewClient(opt.Simple())
 		addPermit(client, permit)
 		addBreaker(client, t.timeout, log.With("redis", opt.Addrs[0]), func() {})
