@@ -75,12 +75,9 @@ func (s *source) inspect(ctx context.Context) (*server, error) {
 func (s *source) findEnd(ctx context.Context, server *server) error {
 	var only, ignored string
 	columns := []any{&server.end.File, &server.end.Offset, &only, &ignored}
-	if server.flavor == mysql.MySQLFlavor {
-		columns = append(columns, new(string)) // the GTID set
-	}
-	err := database.Each(ctx, s.db.Read, "SHOW BINARY LOG STATUS", func() {}, columns...)
+	err := scanStatus(ctx, s.db.Read, "SHOW BINARY LOG STATUS", columns...)
 	if refusedWith(err, mysql.ER_PARSE_ERROR) { // MariaDB, or MySQL before 8.2
-		err = database.Each(ctx, s.db.Read, "SHOW MASTER STATUS", func() {}, columns...)
+		err = scanStatus(ctx, s.db.Read, "SHOW MASTER STATUS", columns...)
 	}
 	lists := func(names string) bool { return slices.Contains(strings.Split(names, ","), server.schema) }
 	switch {

@@ -20,7 +20,7 @@ var errUnwritable = errors.New("cannot write to the database")
 var mysqlPassing = []uint16{
 	1040, 1203, 1226, // too many connections or queries, in all or for this user
 	1037, 1038, 1041, 1135, 1206, 1461, 1637, // out of memory, threads, locks, statements or transactions
-	1205, 1213, 1412, 1615, // lock timeout, deadlock, or a migration changed the table
+	1020, 1205, 1213, 1412, 1615, // write conflict, lock timeout, deadlock, or a migration changed the table
 	1053, 1152, 1184, 1317, 1927, 3169, 4031, // shutting down, killed, or idle for too long
 	1158, 1159, 1160, 1161, // the network failed
 	1969, 3024, // the server's own time limit

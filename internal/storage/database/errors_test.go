@@ -14,7 +14,7 @@ import (
 func TestWhichMySQLErrorsMayPass(t *testing.T) {
 	t.Parallel()
 	for number, passing := range map[uint16]bool{
-		1040: true, 1203: true, 1226: true, 1135: true, 1114: true, 1317: true, 4031: true,
+		1020: true, 1040: true, 1203: true, 1226: true, 1135: true, 1114: true, 1317: true, 4031: true,
 		1045: false, 1062: false, 1064: false, 1146: false, // wrong password, duplicate, syntax, no such table
 	} {
 		assert.Equal(t, passing, database.Unreachable(fmt.Errorf("wrapped: %w", &mysql.MySQLError{Number: number})), number)

@@ -3,15 +3,13 @@ package database
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
-	"crypto/x509"
 	"database/sql"
 	"database/sql/driver"
 	"errors"
 	"fmt"
 	"net"
 	"net/url"
-	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -37,6 +35,9 @@ var errMySQLURL = errors.New("want mysql://user:password@host:port/database, wit
 // ParseMySQL reads a mysql:// URL or the driver's own DSN, and applies the
 // settings that viewrank relies on. Its errors never quote the password.
 func ParseMySQL(address string) (*mysql.Config, error) {
+	if strings.Contains(address, "://") {
+		address = strings.TrimPrefix(address, "jdbc:")
+	}
 	config, err := parseMySQLAddress(address)
 	if err != nil {
 		return nil, err
@@ -47,7 +48,7 @@ func ParseMySQL(address string) (*mysql.Config, error) {
 	if config.Params == nil {
 		config.Params = map[string]string{}
 	}
-	if err := trustCA(config); err != nil {
+	if err := translateParams(config, strings.HasPrefix(address, "mariadb://")); err != nil {
 		return nil, err
 	}
 	config.ParseTime = true
@@ -69,41 +70,27 @@ func parseMySQLAddress(address string) (*mysql.Config, error) {
 		return config, nil
 	}
 	u, err := url.Parse(address)
-	if err != nil || (u.Scheme != "mysql" && u.Scheme != "mariadb") || u.Hostname() == "" {
+	if err != nil || (u.Scheme != "mysql" && u.Scheme != "mariadb") || u.Hostname() == "" || u.Fragment != "" {
 		return nil, errMySQLURL
 	}
+	// A parameter that was dropped or overruled might be the one that asks for TLS.
+	query, err := url.ParseQuery(u.RawQuery)
+	if err != nil {
+		return nil, errMySQLURL
+	}
+	for name, values := range query {
+		if len(slices.Compact(slices.Clone(values))) > 1 {
+			return nil, fmt.Errorf("%s is given twice", name)
+		}
+	}
 	host := net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "3306"))
-	config, err := mysql.ParseDSN(fmt.Sprintf("tcp(%s)/%s?%s", host, url.PathEscape(strings.TrimPrefix(u.Path, "/")), u.Query().Encode()))
+	config, err := mysql.ParseDSN(fmt.Sprintf("tcp(%s)/%s?%s", host, url.PathEscape(strings.TrimPrefix(u.Path, "/")), query.Encode()))
 	if err != nil {
 		return nil, err
 	}
 	config.User = u.User.Username()
 	config.Passwd, _ = u.User.Password()
 	return config, nil
-}
-
-// trustCA turns the tls-ca parameter into TLS that is verified against that file.
-func trustCA(config *mysql.Config) error {
-	path, ok := config.Params["tls-ca"]
-	if !ok {
-		return nil
-	}
-	delete(config.Params, "tls-ca")
-	pem, err := os.ReadFile(path) //nolint:gosec // The operator names the file.
-	if err != nil {
-		return fmt.Errorf("tls-ca: %w", err)
-	}
-	roots := x509.NewCertPool()
-	if !roots.AppendCertsFromPEM(pem) {
-		return fmt.Errorf("tls-ca: %s holds no PEM certificate", path)
-	}
-	host, _, err := net.SplitHostPort(config.Addr)
-	if err != nil {
-		return fmt.Errorf("tls-ca: %w", err)
-	}
-	config.TLS = &tls.Config{RootCAs: roots, ServerName: host, MinVersion: tls.VersionTLS12}
-	config.AllowFallbackToPlaintext = false
-	return nil
 }
 
 func openMySQL(ctx context.Context, address string) (*DB, error) {
@@ -118,7 +105,7 @@ func openMySQL(ctx context.Context, address string) (*DB, error) {
 	// Writers have a pool of their own, so that a crowd of readers cannot starve the flush.
 	db := newDB(dialect.MySQL, mysqlPool(connector, mysqlReaders), mysqlPool(connector, mysqlWriters))
 	if err := db.write.PingContext(ctx); err != nil { // unlike a migration, this times out
-		return nil, errors.Join(err, db.Close())
+		return nil, errors.Join(withTLSCure(err), db.Close())
 	}
 	if err := migrateMySQL(ctx, config); err != nil {
 		return nil, errors.Join(err, db.Close())
@@ -142,6 +129,10 @@ var sessionSettings = []string{
 		"innodb_lock_wait_timeout = %[2]d, lock_wait_timeout = %[2]d", maxSilence/time.Second, lockWait/time.Second),
 }
 
+// lockLatest keeps MariaDB from failing a write to a row that changed since the transaction's first read.
+// The locks taken here rely on seeing the latest row, as in MySQL, which lacks the variable.
+const lockLatest = "SET SESSION innodb_snapshot_isolation = OFF"
+
 // sessionConnector applies sessionSettings to each connection.
 type sessionConnector struct{ driver.Connector }
 
@@ -155,6 +146,10 @@ func (c sessionConnector) Connect(ctx context.Context) (driver.Conn, error) {
 		if _, err := execer.ExecContext(ctx, setting, nil); err != nil {
 			return nil, errors.Join(err, conn.Close())
 		}
+	}
+	// A server or proxy that lacks the variable refuses this, which does no harm.
+	if _, err := execer.ExecContext(ctx, lockLatest, nil); connectionLost(err) || ctx.Err() != nil {
+		return nil, errors.Join(err, ctx.Err(), conn.Close())
 	}
 	return conn, nil
 }
