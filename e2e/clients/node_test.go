@@ -44,7 +44,7 @@ func node(t *testing.T, server *site.Server, dir string, args ...string) {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), "node", args...)
 	cmd.Dir = dir
-	cmd.Env = append(os.Environ(), "API="+server.URL()+"/graphql",
+	cmd.Env = append(os.Environ(), "API="+server.URL()+"/graphql", "RESTART="+restarter(t, server),
 		"VIEWRANK_ADMIN_TOKEN="+viewranktest.AdminToken, "VIEWRANK_SERVER_TOKEN="+viewranktest.ServerToken)
 	output, err := cmd.CombinedOutput()
 	require.NoError(t, err, "%s", output)

@@ -28,6 +28,9 @@ export async function asAdmin(query) {
 // view records a new visitor's view of post 1.
 export const view = () => asAdmin(`mutation { recordViews(views: {postId: 1, visitor: "${Math.random()}"}) { status } }`);
 
+// restart stops the server, lets one attempt to connect fail, and starts it again.
+export const restart = () => realFetch(process.env.RESTART, { signal: AbortSignal.timeout(30_000) });
+
 // inbox returns a callback, and a function that waits for its next argument.
 export function inbox() {
   const { readable, writable } = new TransformStream();

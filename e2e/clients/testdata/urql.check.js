@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { inbox, view } from "./setup.js";
+import { inbox, restart, view } from "./setup.js";
 import { client, listCounts, watchCount } from "./urql.js";
 
 const [render, next] = inbox();
@@ -7,6 +7,8 @@ const subscription = watchCount("1", render);
 assert.equal(await next(), 0);
 await view();
 assert.equal(await next(), 1);
+await restart();
+assert.equal(await next(), 1, "it comes back");
 subscription.unsubscribe();
 
 assert.deepEqual(await listCounts(["post-0", "unknown"]), [1, 0]);
