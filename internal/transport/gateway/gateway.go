@@ -173,6 +173,9 @@ func (g *Gateway) prepare(ctx context.Context, request request) (op *graphql.Ope
 		generated.NoMiddleware(op)
 	}
 	if op.Extensions = nil; errs == nil { // a subscription would keep them in memory
+		if op.Operation.Operation == ast.Mutation {
+			stopAtFailure(op)
+		}
 		return op, nil
 	}
 	status := statusOfInvalid
