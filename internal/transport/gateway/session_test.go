@@ -78,6 +78,19 @@ func TestTokenInConnectionInit(t *testing.T) {
 	}
 }
 
+func TestASocketBehindBasicAuthenticationTakesAToken(t *testing.T) {
+	t.Parallel()
+	s := viewranktest.New(t)
+	basic := http.Header{"Authorization": {"Basic dXNlcjpwYXNz"}}
+	assert.Equal(t, http.StatusOK, do(t, post(t, s, basic, body("{ posts { totalCount } }"))).Status)
+
+	c := openSocket(t, s, basic)
+	c.send(`{"type":"connection_init","payload":{"Authorization":"Bearer ` + viewranktest.AdminToken + `"}}`)
+	require.Equal(t, "connection_ack", c.next())
+	c.subscribe("1", "{ posts(status: DRAFT) { totalCount } }")
+	assert.JSONEq(t, `{"posts":{"totalCount":0}}`, c.next())
+}
+
 func TestAnExpiredTokenStartsNothingOnAnOpenSocket(t *testing.T) {
 	t.Parallel()
 	s := viewranktest.New(t, viewranktest.SQLAlone())
