@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/viewrank/viewrank/internal/discovery"
@@ -18,7 +20,7 @@ import (
 )
 
 type importCommand struct {
-	File string `arg:"" env:"-" help:"A CSV, TSV or JSON Lines file, or a Waline export. - is standard input."`
+	File string `arg:"" env:"-" help:"A CSV, TSV, JSON or .xlsx file, or a .zip or .gz that holds one. - is standard input."`
 
 	Create      bool   `env:"-" help:"Make the posts that are unknown, in place of skipping them."`
 	DryRun      bool   `env:"-" help:"Report what would change, and write nothing."`
@@ -26,7 +28,10 @@ type importCommand struct {
 	StripPrefix string `env:"-" placeholder:"PATH" help:"A folder, such as /blog, that the file's paths have and the slugs lack."`
 	DateOrder   string `env:"-" enum:",dmy,mdy,ymd" default:"" placeholder:"ORDER" help:"How to read 03/04/2025: dmy, mdy or ymd."`
 	DecimalMark string `env:"-" enum:",point,comma" default:"" placeholder:"MARK" help:"point or comma. With comma, 1.234 is a thousand and more."`
-	List        uint   `env:"-" default:"30" help:"How many skipped names to list."`
+	Part        string `env:"-" placeholder:"NAME" help:"The file in an archive, or the sheet in a workbook. A pattern adds several up."`
+	Sum         bool   `env:"-" help:"Add up a post's undated rows, even if they differ in a column that is not understood."`
+	AllHosts    bool   `env:"-" help:"Add up the rows of all hosts, in place of reading only those of site-url."`
+	List        uint   `env:"-" default:"30" help:"How many skipped or merged names to list."`
 
 	PostColumn       string `env:"-" group:"Columns" placeholder:"NAME" help:"Slugs, paths or URLs."`
 	ExternalIDColumn string `env:"-" group:"Columns" placeholder:"NAME" help:"The posts' ids in the site's own CMS."`
@@ -50,10 +55,6 @@ func (c importCommand) Run(ctx context.Context, in *invocation) error {
 		}
 		defer file.Close()
 	}
-	info, err := file.Stat()
-	if err != nil {
-		return err
-	}
 	return c.withSite(ctx, in, func(s *site.Site) error {
 		store, err := ranking.Optional[ranking.Importer](s.Store, "import")
 		if err != nil {
@@ -72,13 +73,14 @@ func (c importCommand) Run(ctx context.Context, in *invocation) error {
 				line.show(step, fmt.Sprint(100*done/max(total, 1), "%"))
 			}
 		}
-		target := importer.Site{DB: s.DB, Store: store, Posts: s.Posts, Zone: s.Counter.Zone(), Clock: s.Clock}
-		report, err := importer.Run(ctx, target, importer.File{ReadSeeker: file, Size: info.Size()}, options)
+		target := importer.Site{DB: s.DB, Store: store, Posts: s.Posts, Zone: s.Counter.Zone(), Clock: s.Clock, Scope: s.Scope}
+		report, err := importer.Run(ctx, target, file, options)
 		line.clear()
 		if err != nil {
 			return fmt.Errorf("%s: %w", c.File, err)
 		}
 		c.sayRead(in, report)
+		c.sayMerged(in, report)
 		c.saySkipped(in, report)
 		c.sayEffect(in, report)
 		return c.suggest(ctx, in, s, report)
@@ -133,6 +135,7 @@ func (c importCommand) withSite(ctx context.Context, in *invocation, run func(*s
 func (c importCommand) options() (options importer.Options, err error) {
 	options = importer.Options{
 		Create: c.Create, DryRun: c.DryRun, StripPrefix: c.StripPrefix, DateOrder: c.DateOrder, DecimalMark: c.DecimalMark,
+		Part: c.Part, Sum: c.Sum, AllHosts: c.AllHosts,
 		Columns: importer.ColumnNames{
 			Post: c.PostColumn, ExternalID: c.ExternalIDColumn, Views: c.ViewsColumn, Date: c.DateColumn,
 			Title: c.TitleColumn, Author: c.AuthorColumn, Tags: c.TagsColumn, Published: c.PublishedColumn,
@@ -151,7 +154,17 @@ func (c importCommand) sayRead(in *invocation, r *importer.Report) {
 		in.say("The file has no rows.")
 		return
 	}
-	in.say("Read %s: %s.", counted(r.Rows, "row"), strings.Join(r.Columns, ", "))
+	read := counted(r.Rows, "row")
+	if r.Source != "" {
+		read += " from " + r.Source
+	}
+	if len(r.Parts) > 0 {
+		read += " in " + quoted(r.Parts)
+	}
+	in.say("Read %s: %s.", read, strings.Join(r.Columns, ", "))
+	for _, what := range slices.Sorted(maps.Keys(r.LeftOut)) {
+		in.say("Left out %s: %s.", counted(r.LeftOut[what], "row"), what)
+	}
 	if r.TotalsRows > 0 {
 		in.say("Left out %s.", counted(r.TotalsRows, "totals row"))
 	}
@@ -160,6 +173,20 @@ func (c importCommand) sayRead(in *invocation, r *importer.Report) {
 	}
 	if r.DatelessRows > 0 {
 		in.say("Took %s with an empty date for totals.", counted(r.DatelessRows, "row"))
+	}
+}
+
+func (c importCommand) sayMerged(in *invocation, r *importer.Report) {
+	if len(r.Spellings) == 0 {
+		return
+	}
+	in.say("Merged paths that differ only in letter case:")
+	listed := r.Spellings[:min(c.List, uint(len(r.Spellings)))]
+	for _, paths := range listed {
+		in.say("  %s", quoted(paths))
+	}
+	if more := len(r.Spellings) - len(listed); more > 0 {
+		in.say("  and %s; --list=%d shows them", counted(int64(more), "more post"), len(r.Spellings))
 	}
 }
 
@@ -208,6 +235,14 @@ func (c importCommand) sayEffect(in *invocation, r *importer.Report) {
 	if c.DryRun {
 		in.say("This was a dry run: nothing was written.")
 	}
+}
+
+func quoted(names []string) string {
+	list := make([]string, len(names))
+	for i, name := range names {
+		list[i] = strconv.Quote(name)
+	}
+	return strings.Join(list, ", ")
 }
 
 // counted writes "1 row" or "1,234 rows".

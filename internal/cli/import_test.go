@@ -45,3 +45,27 @@ Counts rose by 0 views, over 0 posts.
 	assert.Contains(t, run(1, "export", source), "is not an earlier export")
 	assert.Contains(t, run(1, "export", dir), "is not a plain file")
 }
+
+func TestImportSaysHowItReadAFile(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	run := func(code int, text string, flags ...string) string {
+		t.Helper()
+		file := filepath.Join(dir, "in.csv")
+		require.NoError(t, os.WriteFile(file, []byte(text), 0o600))
+		var output strings.Builder
+		args := append([]string{"import", file, "--create", "--dry-run", "--data-dir", dir}, flags...)
+		require.Equal(t, code, cli.Run(t.Context(), "test", args, &output, &output), output.String())
+		return output.String()
+	}
+	const hosts, spans = "url,views\nhttps://example.org/a,3\nhttps://store.example.org/a,40\n", "page,span,views\n/a,day,1\n/A,year,2\n"
+	assert.Contains(t, run(1, hosts), "pass --site-url")
+	assert.Contains(t, run(0, hosts, "--site-url=https://example.org"), `"https://store.example.org/a": not a host of site-url (40 views; line 3)`)
+	assert.Contains(t, run(0, hosts, "--all-hosts"), "rise by 43 views")
+	assert.Contains(t, run(1, hosts, "--part=a.csv"), "--part is for an archive")
+	assert.Contains(t, run(1, spans), "pass --sum")
+	assert.Contains(t, run(0, spans, "--sum"), "Merged paths that differ only in letter case:\n  \"/a\", \"/A\"\n")
+	assert.Contains(t, run(0, "id,type,period,count\n1,3,2025,5\n1,4,total,5\n"), `Read 2 rows from Post Views Counter: external id from "id", views from "count", date from "period".
+Left out 1 row: weeks, months and years.
+`)
+}

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/viewrank/viewrank/internal/tally"
+	"github.com/viewrank/viewrank/internal/transfer/sheet"
 )
 
 // ColumnNames holds the columns that the user has named. The others are found by their usual names.
@@ -33,6 +34,8 @@ const (
 	fieldStatus
 	fieldAllTime // a total beside a column of daily views
 	fieldOrigin
+	fieldHost
+	fieldQuery // of the address, where a source keeps it apart
 	// These are read only from rows that viewrank wrote.
 	fieldExcerpt
 	fieldImage
@@ -59,6 +62,7 @@ var fields = [fieldCount]struct{ flag, names string }{
 	fieldStatus:     {"", "status poststatus"},
 	fieldAllTime:    {"", "alltimeviews"},
 	fieldOrigin:     {"", "viewrankorigin"},
+	fieldHost:       {"", "hostname host 主机名 主機名稱 ホスト名 호스트이름 nombredehost nomedohost nomdhôte nomehost имяхоста"},
 	fieldExcerpt:    {"", "excerpt"},
 	fieldImage:      {"", "imageurl"},
 	fieldURL:        {"", "posturl"},
@@ -67,11 +71,35 @@ var fields = [fieldCount]struct{ flag, names string }{
 	fieldCorrected:  {"", "corrected"},
 }
 
+// measures are figures beside the views. Rows that differ in them are no more likely to overlap.
+const measures = "visits visitors uniquevisitors users activeusers totalusers sessions uniquepageviews uniqueviews entrances exits bouncerate"
+
+// understood holds the usual names of all fields, and the measures.
+var understood = func() map[string]bool {
+	keys := map[string]bool{}
+	for key := range strings.FieldsSeq(measures) {
+		keys[key] = true
+	}
+	for _, f := range fields[:fieldStatus] {
+		for key := range strings.FieldsSeq(f.names) {
+			keys[key] = true
+		}
+	}
+	return keys
+}()
+
 // columns says which cell of a row holds each field.
 type columns struct {
 	header     []string
 	at         [fieldCount]int // -1 where there is none
 	semicolons bool
+	fault      error // why rows cannot be read by this header
+	lacks      field // with a fault that is only a missing column; else fieldCount
+
+	source       *source
+	filtered     []int // the column of each of the source's filters
+	site, madeOn int   // as in source
+	unknown      []int // the columns that may tell overlapping rows apart
 }
 
 func (c *columns) has(f field) bool { return c.at[f] >= 0 }
@@ -85,11 +113,22 @@ func (c *columns) found() (n int) {
 	return n
 }
 
-func (r *record) cell(f field) string {
-	if i := r.columns.at[f]; i >= 0 && i < len(r.cells) {
+func (r *record) cell(f field) string { return r.cellAt(r.columns.at[f]) }
+
+func (r *record) cellAt(i int) string {
+	if i >= 0 && i < len(r.cells) {
 		return r.cells[i]
 	}
 	return ""
+}
+
+// address is the row's slug, path or URL.
+func (r *record) address() string {
+	address := sheet.Unescape(r.cell(fieldPost))
+	if query := r.cell(fieldQuery); query != "" && address != "" && !strings.ContainsAny(address, "?#") {
+		return address + "?" + strings.TrimPrefix(query, "?")
+	}
+	return address
 }
 
 // exported reports whether viewrank wrote the row.
@@ -115,13 +154,14 @@ func nameKey(name string) string {
 	}, norm.NFKC.String(name))
 }
 
-// findColumns reads a header. With an error, it still returns what it found.
-func findColumns(header []string, names ColumnNames) (*columns, error) {
-	c := &columns{header: header}
+// findColumns reads a header. With a fault, it still returns what it found.
+func findColumns(header []string, names ColumnNames) *columns {
+	c := &columns{header: header, lacks: fieldCount}
 	keys := make([]string, len(header))
 	for i, name := range header {
 		keys[i] = nameKey(name)
 	}
+	c.useSource(sourceOf(keys), keys)
 	var fault error
 	take := func(f field, candidates ...string) {
 		for _, key := range candidates {
@@ -144,14 +184,20 @@ func findColumns(header []string, names ColumnNames) (*columns, error) {
 			fault = fmt.Errorf("--%s-column names %q, but the columns are %s", fields[f].flag, name, quoteAll(header))
 		}
 	}
-	// In the totals of WordPress Popular Posts, day is when a post was first read.
-	if day := slices.Index(keys, "day"); day >= 0 && slices.Contains(keys, "lastviewed") {
-		keys[day] = "-"
+	for i, key := range keys {
+		if hasName(c.source.ignored, key) {
+			keys[i] = "-"
+		} else if key != "" && key == c.source.madeOn {
+			keys[i], c.madeOn = "-", i
+		}
 	}
 	for f := range fieldCount {
 		if given[f] == "" {
-			take(f, strings.Fields(fields[f].names)...)
+			take(f, strings.Fields(c.source.names[f]+" "+fields[f].names)...)
 		}
+	}
+	if c.has(fieldDate) || names.Date != "" {
+		c.madeOn = -1
 	}
 	for i, name := range tally.Columns {
 		take(fieldFigures+field(i), name)
@@ -161,15 +207,44 @@ func findColumns(header []string, names ColumnNames) (*columns, error) {
 		take(fieldExternalID, "id")
 	}
 
-	switch {
+	for i, key := range keys {
+		if c.source == unknownSource && key != "-" && !understood[key] || hasName(c.source.overlaps, key) {
+			c.unknown = append(c.unknown, i)
+		}
+	}
+
+	switch c.fault = fault; {
 	case fault != nil:
 	case !c.has(fieldPost) && !c.has(fieldExternalID):
-		fault = fmt.Errorf("no column of posts among %s; name it with --post-column (slugs, paths or URLs) or --external-id-column", quoteAll(header))
-	case !c.has(fieldViews) && !c.has(fieldAllTime):
-		fault = fmt.Errorf("no column of views among %s; name it with --views-column", quoteAll(header))
+		c.lacks = fieldPost
+		c.fault = fmt.Errorf("no column of posts among %s; name it with --post-column (slugs, paths or URLs) or --external-id-column", quoteAll(header))
+	case !c.has(fieldViews) && !c.has(fieldAllTime) && !c.source.perView:
+		c.lacks = fieldViews
+		c.fault = fmt.Errorf("no column of views among %s; name it with --views-column", quoteAll(header))
+	case !c.has(fieldDate) && c.source.allTime != "":
+		c.fault = fmt.Errorf("%s has both days and totals, which only their dates tell apart; leave out --date-column", c.source.name)
 	}
-	return c, fault
+	return c
 }
+
+func (c *columns) useSource(s *source, keys []string) {
+	c.source, c.site, c.madeOn = s, -1, -1
+	if s.site != "" {
+		c.site = slices.Index(keys, s.site)
+	}
+	for _, f := range s.filters {
+		c.filtered = append(c.filtered, slices.Index(keys, f.column))
+	}
+}
+
+// allowMissing lets a JSON row leave out a member that its source may leave blank.
+func (c *columns) allowMissing() {
+	if c.lacks == fieldPost && c.source.blankPost != "" && c.has(fieldViews) || c.lacks == fieldViews && c.source.counters {
+		c.fault = nil
+	}
+}
+
+func hasName(names, key string) bool { return slices.Contains(strings.Fields(names), key) }
 
 func quoteAll(names []string) string {
 	const shown = 20

@@ -35,12 +35,13 @@ func parseOrders(name string) orders {
 }
 
 var (
-	withClock   = regexp.MustCompile(`(?i)^(.+?)[T ,]+(\d\d?:\d\d(?::\d\d(?:\.\d+)?)?) ?([AP]M)? ?(Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)?$`)
-	weekday     = regexp.MustCompile(`(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? `)
-	ordinal     = regexp.MustCompile(`(?i)(\d)(st|nd|rd|th)\b`)
-	punctuation = regexp.MustCompile(`[-/., 年月日]+`)
-	yearLast    = regexp.MustCompile(`^(\d\d?) (\d\d?) (\d\d|\d{4})$`)
-	digits      = regexp.MustCompile(`^\d+(\.\d+)?$`)
+	withClock    = regexp.MustCompile(`(?i)^(.+?)[T ,]+(\d\d?:\d\d(?::\d\d(?:\.\d+)?)?) ?([AP]M)? ?(Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)?$`)
+	weekday      = regexp.MustCompile(`(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? `)
+	ordinal      = regexp.MustCompile(`(?i)(\d)(st|nd|rd|th)\b`)
+	punctuation  = regexp.MustCompile(`[-/., 年月日]+`)
+	yearLast     = regexp.MustCompile(`^(\d\d?) (\d\d?) (\d\d|\d{4})$`)
+	numberedTime = regexp.MustCompile(`^(\d{5}\.\d+|\d{10,}(\.\d+)?)$`)
+	digits       = regexp.MustCompile(`^\d+(\.\d+)?$`)
 
 	// Layouts of a date whose punctuation has become spaces.
 	dateLayouts   = []string{"2006 1 2", "20060102", "2 Jan 2006", "2 January 2006", "Jan 2 2006", "January 2 2006", "2 Jan 06", "Jan 2 06"}
@@ -60,6 +61,7 @@ type dateReader struct {
 	possible orders // narrowed by each date that only some orders can read
 	doubted  bool   // a date had several readings
 	slashed  bool   // and one such had no points, which would mean day first
+	from1904 bool   // where serial numbers begin
 	days     map[string]ranking.Day
 }
 
@@ -89,7 +91,25 @@ func (d *dateReader) exportedDay(text string) (ranking.Day, error) {
 
 // day reads the day of some views.
 func (d *dateReader) day(text string) (ranking.Day, error) {
-	day, err := d.anyDay(text)
+	return d.checked(d.anyDay(text))
+}
+
+// dayOfView reads the time of one view, which is in UTC unless it says otherwise. Even midnight is then a time to convert.
+func (d *dateReader) dayOfView(text string) (ranking.Day, error) {
+	at, err := time.Parse(time.RFC3339, text)
+	if err != nil {
+		at, err = time.Parse(time.DateTime, text)
+	}
+	if err != nil {
+		if !strings.Contains(text, ":") && !numberedTime.MatchString(text) {
+			return d.day(text) // It has lost its time of day.
+		}
+		at, err = d.instantIn(text, time.UTC)
+	}
+	return d.checked(ranking.DayOf(at.In(d.zone)), err)
+}
+
+func (d *dateReader) checked(day ranking.Day, err error) (ranking.Day, error) {
 	switch {
 	case err != nil:
 		return 0, err
@@ -122,16 +142,17 @@ func (d *dateReader) anyDay(text string) (ranking.Day, error) {
 }
 
 // instant reads a date with any time of day. Without an offset it is in the site's zone.
-func (d *dateReader) instant(text string) (time.Time, error) {
+func (d *dateReader) instant(text string) (time.Time, error) { return d.instantIn(text, d.zone) }
+
+func (d *dateReader) instantIn(text string, zone *time.Location) (time.Time, error) {
 	if len(text) > 64 {
 		return time.Time{}, errNoDate
 	}
 	text = norm.NFKC.String(text)
-	if at, ok := d.numbered(text); ok {
+	if at, ok := d.numbered(text, zone); ok {
 		return at, nil
 	}
 	var clock time.Time
-	zone := d.zone
 	if parts := withClock.FindStringSubmatch(text); parts != nil {
 		var ok bool
 		if clock, ok = parseAny(clockLayouts, parts[2]+strings.ToUpper(parts[3])); !ok {
@@ -156,15 +177,20 @@ func onDate(date, clock time.Time, zone *time.Location) time.Time {
 }
 
 // numbered reads a spreadsheet's serial number, or Unix time.
-func (d *dateReader) numbered(text string) (time.Time, bool) {
+func (d *dateReader) numbered(text string, zone *time.Location) (time.Time, bool) {
 	if !digits.MatchString(text) {
 		return time.Time{}, false
 	}
-	whole, _, _ := strings.Cut(text, ".")
+	whole, fraction, _ := strings.Cut(text, ".")
 	n, _ := strconv.ParseInt(whole, 10, 64)
 	switch len(whole) {
 	case 5:
-		return onDate(time.Date(1899, time.December, 30+int(n), 0, 0, 0, 0, time.UTC), time.Time{}, d.zone), true
+		if d.from1904 {
+			n += 1462
+		}
+		part, _ := strconv.ParseFloat("0."+fraction, 64)
+		at := time.Date(1899, time.December, 30+int(n), 0, 0, 0, 0, time.UTC).Add(time.Duration(part * float64(24*time.Hour))).Round(time.Millisecond)
+		return onDate(at, at, zone), true
 	case 10:
 		return time.Unix(n, 0).UTC(), true
 	case 13:

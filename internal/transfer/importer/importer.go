@@ -1,4 +1,4 @@
-// Package importer brings view counts in from CSV, TSV and JSON files.
+// Package importer brings view counts in from CSV, TSV and JSON files, archives of them, and workbooks.
 //
 // Invariants:
 //
@@ -11,6 +11,7 @@
 package importer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -18,6 +19,7 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
+	"github.com/viewrank/viewrank/internal/discovery/scope"
 	"github.com/viewrank/viewrank/internal/post"
 	"github.com/viewrank/viewrank/internal/storage/database"
 	"github.com/viewrank/viewrank/ranking"
@@ -30,6 +32,7 @@ type Site struct {
 	Posts *post.Service
 	Zone  *time.Location
 	Clock clockwork.Clock
+	Scope scope.Scope // chooses among a file's hosts
 }
 
 // Options says how to read a file and what to do with it.
@@ -42,20 +45,36 @@ type Options struct {
 	DecimalMark string      // point or comma; empty leaves it to the file
 	StripPrefix string      // a folder that the file's paths have and the slugs lack
 	Before      ranking.Day // dated rows from this day on are left out; 0 keeps all
+	Part        string      // the name or pattern of what to read in an archive or a workbook; empty leaves it to the file
+	Sum         bool        // add up a post's totals, whatever they differ in
+	AllHosts    bool        // add up the rows of all hosts
 
 	// Progress is told often how far a step has come.
 	Progress func(step string, done, total int64)
 }
 
-// File is what Run reads. It is read again if later dates show how to read earlier ones.
-type File struct {
-	io.ReadSeeker
-	Size int64 // 0 if unknown
-}
-
 // Run imports a file. A fault in the file is a *BadRowsError or a problem error,
 // and then nothing has been written.
-func Run(ctx context.Context, site Site, file File, options Options) (*Report, error) {
+func Run(ctx context.Context, site Site, file io.Reader, options Options) (*Report, error) {
+	in, err := openInput(ctx, file, options.Progress)
+	if err != nil {
+		return nil, err
+	}
+	defer in.close()
+	packed := &meter{ctx: ctx, file: in}
+	content, err := openContainer(packed, in.Size())
+	if err != nil {
+		return nil, err
+	}
+	defer content.close()
+	var parts []string
+	if content.hasParts {
+		if parts, err = chooseParts(content, options); err != nil {
+			return nil, err
+		}
+	} else if options.Part != "" {
+		return nil, badFile("--part is for an archive of several files, or a workbook")
+	}
 	known, err := loadKnownPosts(ctx, site)
 	if err != nil {
 		return nil, err
@@ -66,30 +85,33 @@ func Run(ctx context.Context, site Site, file File, options Options) (*Report, e
 		if err != nil {
 			return nil, err
 		}
-		err = p.read(ctx, file)
-		if decided := p.dates.decided(); err == nil && decided != 0 && decided != orders && rewind(file) {
+		packed.count = 0
+		err = p.read(ctx, content, parts, func() { options.Progress("Reading", min(packed.count, in.Size()), in.Size()) })
+		// The file is read again if later rows have shown how to read earlier ones.
+		switch decided := p.dates.decided(); {
+		case p.repeats.daily:
+			options.Columns.Date = p.repeats.madeOnColumn
+		case err == nil && p.hosts.moved():
+			options.AllHosts = true
+		case err == nil && decided != 0 && decided != orders:
 			orders = decided
-			p.stage.close()
-			continue
-		}
-		if err == nil {
-			err = p.bad.orNil()
-		}
-		if err == nil {
-			err = p.apply(ctx)
+		default:
+			return p.finish(ctx, err)
 		}
 		p.stage.close()
-		if err != nil {
-			return nil, err
-		}
-		return p.finishReport(), nil
 	}
 }
 
-// rewind fails on a pipe.
-func rewind(file File) bool {
-	_, err := file.Seek(0, io.SeekStart)
-	return err == nil
+// finish stores what was read, if all of it was good.
+func (p *pass) finish(ctx context.Context, readErr error) (*Report, error) {
+	defer p.stage.close()
+	if err := cmp.Or(readErr, p.hosts.check(), p.bad.orNil(), p.repeats.checkMadeOn()); err != nil {
+		return nil, err
+	}
+	if err := p.apply(ctx); err != nil {
+		return nil, err
+	}
+	return p.finishReport(), nil
 }
 
 // ErrUnfinished wraps a failure after writing began.

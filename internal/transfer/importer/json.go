@@ -2,7 +2,6 @@ package importer
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"io"
 	"slices"
@@ -12,7 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// jsonReader reads JSON Lines, a list of rows, or a Waline export, one row at a time.
+// jsonReader reads JSON Lines, a list of rows, or the export of Waline or LeanCloud, one row at a time.
 type jsonReader struct {
 	*jsontext.Decoder
 	limit *rowLimit
@@ -20,16 +19,15 @@ type jsonReader struct {
 	names ColumnNames
 	visit func(*record) error
 
-	keys    []string // of the last row, to which columns and fault belong
+	keys    []string // of the last row, to which columns belongs
 	columns *columns
-	fault   error
 }
 
 // object is the members of a JSON object, as the header and the cells of a row.
 type object struct {
 	place
 	keys, cells []string
-	waline      bool // it is a Waline export, whose rows have been visited
+	wrapper     bool // it is an export around rows, which have been visited
 }
 
 func readJSON(text io.Reader, names ColumnNames, visit func(*record) error) error {
@@ -82,14 +80,15 @@ func (j *jsonReader) readList(use func(*object) error) error {
 func (j *jsonReader) readRow(item int, use func(*object) error) error {
 	j.limit.reset()
 	o, err := j.readObject(false)
-	if err != nil || o.waline {
+	if err != nil || o.wrapper {
 		return err
 	}
 	o.item = item
 	return use(o)
 }
 
-// readObject looks for Waline's counters under "data", which its API nests twice.
+// readObject looks for Waline's counters under "data", which its API nests twice,
+// and for LeanCloud's under "results".
 func (j *jsonReader) readObject(inData bool) (*object, error) {
 	start, err := j.ReadToken()
 	if err != nil {
@@ -108,11 +107,13 @@ func (j *jsonReader) readObject(inData bool) (*object, error) {
 		switch kind := j.PeekKind(); {
 		case kind == '{' && key == "data":
 			var data *object
-			if data, err = j.readObject(true); err == nil && data.waline {
-				o.waline = true
+			if data, err = j.readObject(true); err == nil && data.wrapper {
+				o.wrapper = true
 			}
 		case kind == '[' && inData && key == "Counter":
-			o.waline, err = true, j.readList(j.counter)
+			o.wrapper, err = true, j.readList(j.counter)
+		case kind == '[' && key == "results" && j.StackDepth() == 1 && len(o.keys) == 0:
+			o.wrapper, err = true, j.readList(j.row)
 		case kind == '[' && inData:
 			err = j.skipList()
 		default:
@@ -155,8 +156,9 @@ func (j *jsonReader) counter(o *object) error {
 		}
 		return ""
 	}
-	o.keys, o.cells = []string{"url", "time"}, []string{member("url"), cmp.Or(member("time"), "0")}
-	j.names = ColumnNames{Views: "time"}
+	// Null members may be left out, and the source is known by its reactions.
+	o.keys, o.cells = []string{"url", "time", "reaction0"}, []string{member("url"), member("time"), ""}
+	j.names = ColumnNames{}
 	return j.row(o)
 }
 
@@ -166,9 +168,10 @@ func (j *jsonReader) row(o *object) error {
 	}
 	if !slices.Equal(o.keys, j.keys) {
 		j.keys = o.keys
-		j.columns, j.fault = findColumns(o.keys, j.names)
+		j.columns = findColumns(o.keys, j.names)
+		j.columns.allowMissing()
 	}
-	return j.visit(&record{place: o.place, columns: j.columns, cells: o.cells, fault: j.fault})
+	return j.visit(&record{place: o.place, columns: j.columns, cells: o.cells, fault: j.columns.fault})
 }
 
 // line returns the line that the decoder has reached.

@@ -126,7 +126,7 @@ func TestAnInterruptedImportCanBeRunAgain(t *testing.T) {
 				cancel()
 			}
 		}}
-		_, err := importer.Run(ctx, s.target(), importer.File{ReadSeeker: strings.NewReader(text)}, options)
+		_, err := importer.Run(ctx, s.target(), strings.NewReader(text), options)
 		cancel()
 		require.ErrorIs(t, err, importer.ErrUnfinished)
 		s.audit()

@@ -18,12 +18,21 @@ func TestNamedFormats(t *testing.T) {
 	t.Parallel()
 	const hello, cafe = "38 2025-03-04:13 2025-03-14:25", "1204 2025-03-04:1204"
 	for file, want := range map[string]map[string]string{
-		"plausible.csv":  {"hello": hello, "café": cafe, "/": "4 2025-04-25:4"},
-		"views.jsonl":    {"hello": hello, "café": cafe, "/": "0"},
-		"wpp-days.csv":   {"hello": hello, "café": cafe, "/": "0"},
-		"wpp-totals.csv": {"hello": "12345", "café": "1234", "/": "0"},
-		"waline.json":    {"hello": "12345", "café": "1234", "/": "0"},
-		"ga4.csv":        {"hello": "12345", "café": "1234", "/": "400"},
+		"plausible.csv":           {"hello": hello, "café": cafe, "/": "4 2025-04-25:4"},
+		"views.jsonl":             {"hello": hello, "café": cafe, "/": "0"},
+		"wpp-days.csv":            {"hello": hello, "café": cafe, "/": "0"},
+		"wpp-totals.csv":          {"hello": "12345", "café": "1234", "/": "0"},
+		"waline.json":             {"hello": "12345", "café": "1234", "/": "0"},
+		"goatcounter.csv":         {"hello": "3 2025-03-04:2 2025-03-14:1", "café": "1 2025-03-04:1", "/": "0"},
+		"umami.csv":               {"hello": "3 2025-03-04:2 2025-03-14:1", "café": "1 2025-03-04:1", "/": "0"},
+		"post-views-counter.csv":  {"hello": "50 2025-03-04:13 2025-03-14:25", "café": cafe, "/": "0"},
+		"wpp-three-columns.csv":   {"hello": "12345", "café": "1234", "/": "0"},
+		"leancloud.jsonl":         {"hello": "12345", "café": "1234", "/": "0"},
+		"plausible-dashboard.csv": {"hello": "12345", "café": "1234", "/": "400"},
+		"matomo.csv":              {"hello": "12345", "café": "1234", "/": "400"},
+		"universal-analytics.csv": {"hello": "12345", "café": "1234", "/": "400"},
+		"ga4-japanese.csv":        {"hello": "12345", "café": "1234", "/": "400"},
+		"ga4.csv":                 {"hello": "12345", "café": "1234", "/": "400"},
 	} {
 		t.Run(file, func(t *testing.T) {
 			t.Parallel()
@@ -120,15 +129,13 @@ func TestFlagsSettleWhatTheFileCannot(t *testing.T) {
 	assert.ErrorContains(t, err, `--date-column names "when", but the columns are "url", "views"`)
 }
 
-type pipe struct{ io.Reader }
-
-func (pipe) Seek(int64, int) (int64, error) { return 0, io.ErrClosedPipe }
-
-func TestAPipeIsNotGuessedAt(t *testing.T) {
+func TestAPipeIsReadAsAFileIs(t *testing.T) {
 	t.Parallel()
-	file := importer.File{ReadSeeker: pipe{strings.NewReader("date,page,views\n3/4/2025,/a,1\n3/14/2025,/a,5\n")}}
-	_, err := importer.Run(t.Context(), newSite(t, viewranktest.SQLAlone()).target(), file, create)
-	assert.ErrorContains(t, err, "--date-order")
+	s := newSite(t, viewranktest.SQLAlone())
+	pipe := io.MultiReader(strings.NewReader(zipped(t, "views.csv", "date,page,views\n3/4/2025,/a,1\n3/14/2025,/a,5\n")))
+	_, err := importer.Run(t.Context(), s.target(), pipe, importer.Options{Create: true, Progress: func(string, int64, int64) {}})
+	require.NoError(t, err)
+	assert.Equal(t, map[string]string{"/a": "6 2025-03-04:1 2025-03-14:5"}, s.views())
 }
 
 func TestOddPathsAreListedAndSkipped(t *testing.T) {

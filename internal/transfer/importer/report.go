@@ -16,6 +16,8 @@ const (
 
 // Report says what an import did, or in a dry run would do.
 type Report struct {
+	Source  string   // the tool that wrote the file, if it is known
+	Parts   []string // the files in an archive, or the sheets, that were read
 	Columns []string // in use, as "views from \"pageviews\""
 	Own     bool     // this site exported the file
 
@@ -24,6 +26,9 @@ type Report struct {
 	LateRows     int64 // are not before Options.Before, and are left out
 	SkippedRows  int64 // name no post
 	DatelessRows int64 // have an empty date, and are read as totals
+
+	LeftOut   map[string]int64 // rows that their source does not count, by what they are
+	Spellings [][]string       // paths that differ only in letter case, and were merged
 
 	Posts, Created     int64
 	Days, DatedViews   int64 // pairs of post and day, and their views
@@ -81,6 +86,7 @@ func (l *skipList) add(name, why string, at place, views int64) {
 
 func (p *pass) finishReport() *Report {
 	r := p.report
+	r.Spellings = p.spellings.merged()
 	r.Own, r.SkippedRows, r.SkippedViews, r.Unlisted = len(p.own) > 0, p.skipped.rows, p.skipped.views, p.skipped.unlisted
 	for _, skipped := range p.skipped.byName {
 		r.Skipped = append(r.Skipped, *skipped)

@@ -10,6 +10,7 @@ import (
 	"github.com/jonboulle/clockwork"
 	"github.com/stretchr/testify/require"
 
+	"github.com/viewrank/viewrank/internal/discovery/scope"
 	opened "github.com/viewrank/viewrank/internal/site"
 	"github.com/viewrank/viewrank/internal/storage/database"
 	"github.com/viewrank/viewrank/internal/telemetry"
@@ -28,6 +29,7 @@ type site struct {
 	*viewranktest.Server
 	t      *testing.T
 	stores *opened.Site
+	scope  scope.Scope
 }
 
 func newSite(t *testing.T, options ...viewranktest.Option) *site {
@@ -43,18 +45,18 @@ func newSite(t *testing.T, options ...viewranktest.Option) *site {
 	stores, err := opened.Open(t.Context(), opening)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, stores.Close()) })
-	return &site{server, t, stores}
+	return &site{Server: server, t: t, stores: stores}
 }
 
 func (s *site) target() importer.Site {
-	return importer.Site{DB: s.stores.DB, Store: s.stores.Store.(ranking.Importer), Posts: s.stores.Posts, Zone: s.stores.Counter.Zone(), Clock: s.stores.Clock}
+	return importer.Site{DB: s.stores.DB, Store: s.stores.Store.(ranking.Importer), Posts: s.stores.Posts, Zone: s.stores.Counter.Zone(), Clock: s.stores.Clock, Scope: s.scope}
 }
 
 func (s *site) try(text string, options importer.Options) (*importer.Report, error) {
 	if options.Progress == nil {
 		options.Progress = func(string, int64, int64) {}
 	}
-	return importer.Run(s.t.Context(), s.target(), importer.File{ReadSeeker: strings.NewReader(text)}, options)
+	return importer.Run(s.t.Context(), s.target(), strings.NewReader(text), options)
 }
 
 // load imports a file that must be good, after which all counts must agree.

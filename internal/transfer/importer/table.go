@@ -33,7 +33,7 @@ func readTable(text *bufio.Reader, head []byte, names ColumnNames, visit func(*r
 	}
 	h, err := findHeader(head, names)
 	if err != nil {
-		return err
+		return noTableError{err}
 	}
 	if _, err := text.Discard(h.end); err != nil {
 		return err
@@ -41,7 +41,7 @@ func readTable(text *bufio.Reader, head []byte, names ColumnNames, visit func(*r
 	limit := &rowLimit{Reader: rest}
 	reader := newCSVReader(limit, h.separator)
 	r := &record{columns: h.columns, place: place{line: h.line}}
-	for commented := false; ; limit.reset() {
+	for commented, charted := false, false; ; limit.reset() {
 		cells, err := reader.Read()
 		if syntax, ok := errors.AsType[*csv.ParseError](err); ok {
 			return badFile(`line %d: a quote is out of place or not closed; a cell that holds " must be in quotes, with the " doubled`, h.line+syntax.StartLine)
@@ -60,15 +60,26 @@ func readTable(text *bufio.Reader, head []byte, names ColumnNames, visit func(*r
 		case len(r.cells) == 0:
 		case r.isComment():
 			commented = true
-		case !slices.Equal(r.cells, h.cells):
+		case slices.Equal(r.cells, h.cells) && !commented: // A bare repeat of the header only joins two files.
+			r.table, charted = r.table+1, false
+		case slices.Equal(r.cells, h.cells) || h.isOtherHeader(r.cells) && findColumns(r.cells, names).fault == nil:
+			return badFile("line %d: a second table begins, as in a report with comparisons, and may count the same views again; keep one table", r.line)
+		case charted || h.isOtherHeader(r.cells):
+			charted = true
+		default:
 			r.fault = h.checkShape(r.cells)
 			if err := visit(r); err != nil {
 				return err
 			}
-		case commented: // A bare repeat of the header only joins two files.
-			return badFile("line %d: a second table begins, as in a report with comparisons, and may count the same views again; keep one table", r.line)
 		}
 	}
+}
+
+// isOtherHeader reports whether a line names the views again, in a file whose source puts a chart's table below.
+func (h *header) isOtherHeader(cells []string) bool {
+	return h.source.chart && h.has(fieldViews) && slices.ContainsFunc(cells, func(cell string) bool {
+		return !strings.Contains(cell, "/") && nameKey(cell) == nameKey(h.cells[h.at[fieldViews]])
+	}) && !slices.ContainsFunc(cells, func(cell string) bool { return strings.HasPrefix(cell, "/") })
 }
 
 func (r *record) isComment() bool {
@@ -124,13 +135,13 @@ func findHeader(head []byte, names ColumnNames) (*header, error) {
 			if h.cells = trimCells(cells); err != nil || len(h.cells) == 0 {
 				continue
 			}
-			h.columns, err = findColumns(h.cells, names)
+			h.columns = findColumns(h.cells, names)
 			h.semicolons = h.separator == ';'
-			if err == nil {
+			if h.fault == nil {
 				return &h, nil
 			}
 			if score := h.found()*1000 + len(h.cells); score > best && !comment.MatchString(h.cells[0]) {
-				nearest, best = badFile("line %d: %v", h.line, err), score
+				nearest, best = badFile("line %d: %v", h.line, h.fault), score
 			}
 		}
 	}

@@ -71,6 +71,19 @@ func TestDaysAreCutInTheSitesZone(t *testing.T) {
 	}
 }
 
+func TestAViewsTimeIsInUTC(t *testing.T) {
+	t.Parallel()
+	for text, want := range map[string]string{
+		"2025-03-14T00:00:00Z": "2025-03-13", "2025-03-14 02:00:00": "2025-03-13", "2025-03-14 02:00:00.123+00": "2025-03-13", "3/14/2025 2:00": "2025-03-13",
+		"45730.08": "2025-03-13", "45730.5": "2025-03-14", "1741910400": "2025-03-13", "2025-03-14T02:00:00-04:00": "2025-03-14",
+		"2025-03-14": "2025-03-14", "20250314": "2025-03-14", "45730": "2025-03-14",
+	} {
+		day, err := datesIn(t, "America/New_York").dayOfView(text)
+		assert.NoError(t, err, text)
+		assert.Equal(t, want, day.String(), text)
+	}
+}
+
 func TestBadDates(t *testing.T) {
 	t.Parallel()
 	for text, cause := range map[string]string{

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -22,15 +23,20 @@ const (
 
 // place is where in a file a row is.
 type place struct {
+	part string // of several that are read
 	line int
 	item int // from 1 within a JSON list, which may be all on one line
 }
 
 func (p place) String() string {
+	text := fmt.Sprintf("line %d", p.line)
 	if p.item > 0 {
-		return fmt.Sprintf("line %d, item %d", p.line, p.item)
+		text += fmt.Sprintf(", item %d", p.item)
 	}
-	return fmt.Sprintf("line %d", p.line)
+	if p.part != "" {
+		text += fmt.Sprintf(" of %.100q", p.part)
+	}
+	return text
 }
 
 // record is a row as a file has it. Its cells last until the next record.
@@ -39,11 +45,14 @@ type record struct {
 	columns *columns
 	cells   []string
 	fault   error // what is wrong with its shape
+	table   int   // rises where files were joined
 }
 
 var (
 	jsonStart   = regexp.MustCompile(`^\s*(\{\s*["}]|\[\s*[{\]])`)
 	packedStart = regexp.MustCompile(`^(PK\x03\x04|\x1f\x{fffd}\x08)`) // zip or gzip, as a regexp sees their bytes
+	// jsonLabel is the line that LeanCloud puts above JSON Lines.
+	jsonLabel = regexp.MustCompile(`^\s*#filetype:JSON[^\r\n]*`)
 )
 
 // readRecords passes each row of a file to visit. The format is told by the content.
@@ -54,14 +63,26 @@ func readRecords(file io.Reader, names ColumnNames, visit func(*record) error) e
 	case err != nil && err != io.EOF:
 		return err
 	case len(bytes.TrimSpace(head)) == 0:
-		return badFile("the file is empty")
+		return noTableError{badFile("the file is empty")}
 	case packedStart.Match(head):
-		return badFile("the file is an archive or a workbook; unpack it, or save it as CSV (of a Plausible export, import imported_pages_*.csv)")
+		return noTableError{badFile("the archive holds another archive or a workbook; unpack it first")}
+	case jsonLabel.Match(head):
+		label := jsonLabel.Find(head)
+		breaks := strings.Repeat("\n", bytes.Count(label, []byte("\n"))) // keep the lines' numbers
+		if _, err := text.Discard(len(label)); err != nil {
+			return err
+		}
+		return readJSON(io.MultiReader(strings.NewReader(breaks), text), names, visit)
 	case jsonStart.Match(head):
 		return readJSON(text, names, visit)
 	}
 	return readTable(text, head, names, visit)
 }
+
+// noTableError is the fault of a file that does not even begin as a table of views.
+type noTableError struct{ error }
+
+func (e noTableError) Unwrap() error { return e.error }
 
 func badFile(format string, args ...any) error { return problem.New(problem.BadInput, format, args...) }
 
