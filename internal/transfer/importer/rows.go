@@ -259,7 +259,7 @@ func (p *pass) amount(r *record) (day ranking.Day, views int64, err error) {
 }
 
 func (r *record) isAllTime() bool {
-	return r.columns.source.allTime != "" && strings.EqualFold(r.cell(fieldDate), r.columns.source.allTime)
+	return r.columns.source.allTime != "" && nameKey(r.cell(fieldDate)) == r.columns.source.allTime
 }
 
 func (r *record) badCell(f field, cause error) error {
@@ -270,7 +270,7 @@ func (r *record) badCell(f field, cause error) error {
 // place of a post or in its first cell. Google Analytics adds a cell for the label.
 func (p *pass) isTotalsRow(r *record, n name) bool {
 	if date := r.cell(fieldDate); date != "" {
-		return isTotalLabel(date) && (!r.isAllTime() || n.String() == "")
+		return isTotalLabel(date) && (r.columns.source.allTime == "" || n.String() == "")
 	}
 	switch who := n.String(); {
 	case n.exact:

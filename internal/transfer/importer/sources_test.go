@@ -104,6 +104,8 @@ func TestOtherShapesOfTheSources(t *testing.T) {
 		"translated ones":        {text: goat + "/a,FALSCH,0,WAHR,2025-03-14\n", refusal: `line 2: Event "FALSCH" is not a number, true or false`},
 		"a view with no time":    {text: goat + "/a,0,0,1,\n", refusal: "line 2: the date is missing"},
 		"periods without dates":  {text: "id,type,period,count\n1,4,total,5\n", options: dateColumn("none"), refusal: "leave out --date-column"},
+		"a total retyped":        {text: "id,type,period,count\n1,4,total.,5\n2,4,ｔｏｔａｌ,6\n,,Total,11\n", want: counts{"post-1": "5", "post-2": "6"}},
+		"a total translated":     {text: "id,type,period,count\n1,4,Gesamt,5\n", refusal: `period "Gesamt" is not a date`},
 		"Waline's table":         {text: "id,time,reaction0,url\n1,4,,/a\n2,4,,/a\n3,NULL,1,/b\n", want: counts{"/a": "4", "/b": "0"}},
 		"LeanCloud's results":    {text: `{"results":[{"objectId":"x","url":"/a","time":4}]}`, want: counts{"/a": "4"}},
 		"LeanCloud's comments":   {text: "#filetype:JSON-streaming {}\n" + `{"objectId":"x","url":"/a","comment":"Hi"}`, refusal: "line 2: no column of views"},
