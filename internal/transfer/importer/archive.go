@@ -42,7 +42,7 @@ type container struct {
 func openContainer(file *meter, size int64) (*container, error) {
 	c := &container{close: func() {}}
 	magic := make([]byte, 4)
-	if _, err := file.ReadAt(magic, 0); err != nil && err != io.EOF {
+	if _, err := file.ReadAt(magic, 0); err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
 	switch string(magic) {
@@ -85,7 +85,7 @@ func eachInTar(content io.Reader, size int64, visit visitPart) error {
 	archive := tar.NewReader(content)
 	for parts, unpacked := 0, int64(0); parts <= maxParts; parts++ {
 		header, err := archive.Next()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			_, err = io.Copy(io.Discard, content) // The checksum comes last.
 			return err
 		}

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -32,7 +33,7 @@ func openInput(ctx context.Context, file io.Reader, progress func(step string, d
 	in := &input{spool: spool}
 	for size := int64(0); ; {
 		n, err := io.CopyN(spool, file, 1<<20)
-		if size += n; err == io.EOF {
+		if size += n; errors.Is(err, io.EOF) {
 			in.SectionReader = io.NewSectionReader(spool, 0, size)
 			return in, nil
 		}

@@ -90,7 +90,7 @@ func checkCells(name string, content io.Reader) error {
 	for depth := 0; depth < maxDepth; {
 		token, err := decoder.Token()
 		switch {
-		case err == io.EOF:
+		case errors.Is(err, io.EOF):
 			return nil
 		case errors.Is(err, errLongRow):
 			return errLongSheetRow
