@@ -1,14 +1,19 @@
 # The e2e and bench targets need real servers; `make tools` installs them, and the linter, on Debian.
 
-.PHONY: build test examples e2e soak scale lint generate bench tools
+.PHONY: build test race examples e2e e2e-postgres soak scale lint generate bench tools
 
 LINT = PATH="$$(go env GOPATH)/bin:$$PATH" golangci-lint run
+E2E = go test -tags e2e -p 1 -count 1 -timeout 30m
 
 build:
 	go build -o viewrank .
 
 test:
 	go test ./...
+
+# SQLite's code, translated from C, runs many times slower under the detector, and is not ours to check.
+race:
+	go test -race -gcflags='modernc.org/...=-race=false' $(FLAGS) ./...
 
 # Each is a module of its own.
 examples:
@@ -17,7 +22,12 @@ examples:
 # One package at a time, so that load tests do not starve each other; never from the cache,
 # which does not know that the viewrank program or a server has changed.
 e2e:
-	go test -tags e2e -p 1 -count 1 -timeout 30m ./...
+	$(E2E) $$(grep -rl --include='*_test.go' '^//go:build e2e' . | xargs dirname | sort -u)
+
+# The fault and sale tests that turn on the database, on PostgreSQL directly and through PgBouncer.
+ON_SQL = 'SQLOutage|SQLAndRedis|SQLAlone|KilledFlushers|Merging|Locks|Connections|Together|Dump|Restored'
+e2e-postgres:
+	set -e; for sql in postgres pgbouncer; do VIEWRANK_TEST_SQL=$$sql $(E2E) ./e2e/faults ./e2e/sale -run $(ON_SQL); done
 
 # A million views through 100 kills of real servers.
 soak:

@@ -158,9 +158,17 @@ func (p *Postgres) Copy(ctx context.Context, fromURL, toURL string) error {
 		[]string{sequences, "GRANT ALL ON " + strings.Join(targets, ", ") + " TO " + owner, "COMMIT"})...)
 }
 
-// Start implements SQL.
+// Start implements SQL. A pooler turns its clients away for a while after it has lost the server, so that is waited out.
 func (p *Postgres) Start(ctx context.Context) error {
-	return p.server.start(ctx, p.program, p.args, nil, p.root.PingContext)
+	probe := p.root
+	if p.pooler != nil {
+		var err error
+		if probe, err = sql.Open("pgx", "postgres://pooled@"+p.Addr()+"/postgres?sslmode=disable"); err != nil {
+			return err
+		}
+		defer func() { _ = probe.Close() }()
+	}
+	return p.server.start(ctx, p.program, p.args, nil, probe.PingContext)
 }
 
 // Stop implements SQL. Unlike a kill, SIGQUIT also ends the server's other processes.
