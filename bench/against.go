@@ -24,6 +24,9 @@ func parseTrial(text string) (trial, error) {
 	if err != nil || programs == "" {
 		return trial{}, cmp.Or(err, errors.New("name the programs after ="))
 	}
+	if found[0].on == onPostgres {
+		return trial{}, errors.New("PostgreSQL's own CPU time is not measured; choose another row")
+	}
 	return trial{found[0], strings.Split(programs, ",")}, nil
 }
 
@@ -70,10 +73,7 @@ func (b *bench) compareBuilds(ctx context.Context, out io.Writer) error {
 
 // spend starts a build afresh, and loads it for one window.
 func (b *bench) spend(ctx context.Context, row scenario, program string) (expense, error) {
-	s := b.viewrank
-	if row.sqlite {
-		s = b.sqlite
-	}
+	s, _ := b.sides(row)
 	s.process.SetProgram(program)
 	if err := cmp.Or(s.process.Stop(ctx), s.process.Start(ctx)); err != nil {
 		return expense{}, err

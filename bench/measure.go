@@ -52,7 +52,7 @@ func (b *bench) measure(ctx context.Context) (r report, err error) {
 }
 
 func (b *bench) measureMemory(ctx context.Context, r *report) (err error) {
-	for _, s := range []*side{b.viewrank, b.sqlite, b.baseline} {
+	for _, s := range []*side{b.viewrank, b.sqlite, b.postgres, b.baseline} {
 		if s == nil {
 			continue
 		}
@@ -73,20 +73,21 @@ func (b *bench) agree(ctx context.Context, s scenario) error {
 	if s.claims {
 		return nil
 	}
+	one, other := b.sides(s)
 	for seed := range uint64(5) {
-		r := newRequest(b.viewrank, seed)
+		r := newRequest(one, seed)
 		if r.next(s.workload); r.views > 0 || s.baseline != nil {
 			continue
 		}
-		ours, err := b.viewrank.ask(ctx, seed, s.workload)
+		ours, err := one.ask(ctx, seed, s.workload)
 		if err != nil {
 			return err
 		}
-		theirs, err := b.baseline.ask(ctx, seed, s.workload)
+		theirs, err := other.ask(ctx, seed, s.workload)
 		if err != nil {
 			return err
 		}
-		if !bytes.Equal(bytes.TrimSpace(ours), theirs) {
+		if !bytes.Equal(bytes.TrimSpace(ours), bytes.TrimSpace(theirs)) {
 			return fmt.Errorf("the sides disagree:\n%s\n%s", ours, theirs)
 		}
 	}
@@ -94,10 +95,7 @@ func (b *bench) agree(ctx context.Context, s scenario) error {
 }
 
 func (b *bench) compare(ctx context.Context, s scenario) (row, error) {
-	ours := b.viewrank
-	if s.sqlite {
-		ours = b.sqlite
-	}
+	ours, theirs := b.sides(s)
 	result := row{scenario: s}
 	for i := range b.rounds {
 		var r round
@@ -105,7 +103,7 @@ func (b *bench) compare(ctx context.Context, s scenario) (row, error) {
 		if r.viewrank, err = b.takeTurn(ctx, ours, s.workload); err != nil {
 			return result, err
 		}
-		if r.baseline, err = b.takeTurn(ctx, b.baseline, s.baselineWorkload()); err != nil {
+		if r.baseline, err = b.takeTurn(ctx, theirs, s.baselineWorkload()); err != nil {
 			return result, err
 		}
 		b.log.Info("measured", "scenario", s.name, "round", i+1, "viewrank", number(r.viewrank.rate), "baseline", number(r.baseline.rate))
@@ -116,7 +114,7 @@ func (b *bench) compare(ctx context.Context, s scenario) (row, error) {
 			return result, err
 		}
 	}
-	for _, side := range []*side{ours, b.baseline} {
+	for _, side := range []*side{ours, theirs} {
 		if err := side.wrong.take(); err != nil {
 			result.wrong = errors.Join(result.wrong, fmt.Errorf("%s: %s gave %w", s.name, side.name, err))
 		}

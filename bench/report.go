@@ -84,7 +84,7 @@ func (r report) markdown() string {
 		lone := row.compare(func(t turn) float64 { return float64(t.lone) })
 		b.WriteString(cells(row.title, row.latencyCells(p99, p99.ratio < 1), row.latencyCells(lone, lone.ratio <= 1)))
 	}
-	b.WriteString("\nThe beacon and `recordViews` are set against the baseline's `recordView`. Figures for `recordViews` are per view.\n")
+	b.WriteString("\nThe beacon and `recordViews` are set against the baseline's `recordView`. Figures for `recordViews` are per view.\nIn the rows of PostgreSQL, viewrank on MySQL stands in the baseline's column.\n")
 
 	b.WriteString("\n| Memory | Measured | Must | Verdict |\n| --- | ---: | ---: | --- |\n")
 	for _, p := range r.peaks {
@@ -104,7 +104,7 @@ func (r report) markdown() string {
 
 func (r row) latencyCells(c comparison, must bool) string {
 	result := times(c.ratio)
-	if !r.sqlite && !r.claims {
+	if r.on != onPostgres && !r.claims {
 		result += ": " + r.verdict(must, c.ratio <= 0.5)
 	}
 	return milliseconds(c.viewrank) + " | " + milliseconds(c.baseline) + " | " + result

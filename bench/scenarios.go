@@ -6,14 +6,23 @@ import (
 	"strings"
 )
 
+// A shape is what viewrank stores its views in.
+type shape int
+
+const (
+	onMySQL    shape = iota // and Redis
+	onSQLite                // alone
+	onPostgres              // and Redis. It is set against viewrank on MySQL, and only its throughput is judged.
+)
+
 // A scenario is one row of the report.
 type scenario struct {
 	name, title string
 	must, aim   float64 // ratios to the baseline's throughput; no aim is 0
 	workload    workload
 	baseline    workload // what the baseline is sent instead, if it lacks the feature
-	sqlite      bool     // viewrank runs on SQLite alone, and only its throughput is judged
-	claims      bool     // its answers depend on who comes first, so the sides' are not compared; only its throughput is judged
+	on          shape
+	claims      bool // its answers depend on who comes first, so the sides' are not compared; only its throughput is judged
 }
 
 func scenarios() []scenario {
@@ -30,7 +39,13 @@ func scenarios() []scenario {
 		{name: "top-writes", title: "top ten, one request in five a view", must: 2, workload: withViews(topTen("DAY", 1))},
 		{name: "top-varied", title: "top ten, 500 query texts", must: 2, workload: topTen("DAY", 500)},
 		{name: "page-varied", title: "20 posts, 500 query texts", must: 2, workload: page(500)},
-		{name: "sqlite", title: "`recordView` on SQLite alone", must: 1, workload: recordView, sqlite: true},
+		{name: "sqlite", title: "`recordView` on SQLite alone", must: 1.5, aim: 2, workload: recordView, on: onSQLite},
+		{name: "sqlite-beacon", title: "the beacon on SQLite", must: 2, aim: 3, workload: beacon, baseline: recordView, on: onSQLite},
+		{name: "sqlite-post", title: "`post` on SQLite", must: 2, aim: 3, workload: readPost, on: onSQLite},
+		{name: "sqlite-top", title: "top ten of the day on SQLite", must: 6, aim: 10, workload: topTen("DAY", 1), on: onSQLite},
+		{name: "postgres", title: "`recordView`, PostgreSQL against MySQL", must: 0.8, workload: recordView, on: onPostgres},
+		{name: "postgres-post", title: "`post`, PostgreSQL against MySQL", must: 0.8, workload: readPost, on: onPostgres},
+		{name: "postgres-top", title: "top ten, PostgreSQL against MySQL", must: 0.8, workload: topTen("DAY", 1), on: onPostgres},
 		{name: "claim", title: "`claim`, whole sales: 10,000 readers for 100 items", must: 2, workload: claim(10_000, 100), claims: true},
 		{name: "claim-stock", title: "`claim`, stock for everyone", must: 3, workload: claim(100_000, 100_000), claims: true},
 	}

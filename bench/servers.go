@@ -24,11 +24,11 @@ type bench struct {
 	options
 	log *slog.Logger
 
-	days                       []time.Time // that have seeded views
-	mysql                      *testserver.MySQL
-	redis                      *testserver.Redis // viewrank's
-	viewrank, sqlite, baseline *side
-	closers                    []func()
+	days                                 []time.Time // that have seeded views
+	mysql                                *testserver.MySQL
+	redis                                *testserver.Redis // viewrank's
+	viewrank, sqlite, postgres, baseline *side
+	closers                              []func()
 }
 
 func (b *bench) setUp(ctx context.Context) (err error) {
@@ -52,7 +52,7 @@ func (b *bench) setUp(ctx context.Context) (err error) {
 	b.onClose(b.mysql.Close)
 
 	var url string
-	if url, b.redis, err = b.newStorage(ctx); err != nil {
+	if url, b.redis, err = b.newStorage(ctx, b.mysql); err != nil {
 		return err
 	}
 	args := []string{"--database-url", url, "--redis-url", b.redis.URL()}
@@ -65,8 +65,13 @@ func (b *bench) setUp(ctx context.Context) (err error) {
 	if b.soak > 0 || b.archive > 0 || b.desk != "" {
 		return nil
 	}
-	if b.hostile || slices.ContainsFunc(b.against, func(t trial) bool { return t.sqlite }) || slices.ContainsFunc(b.scenarios, func(s scenario) bool { return s.sqlite }) {
+	if b.hostile || b.needs(onSQLite) {
 		if b.sqlite, err = b.startViewrank(ctx, "viewrank on SQLite", ""); err != nil {
+			return err
+		}
+	}
+	if b.needs(onPostgres) {
+		if b.postgres, err = b.startOnPostgres(ctx); err != nil {
 			return err
 		}
 	}
@@ -76,12 +81,50 @@ func (b *bench) setUp(ctx context.Context) (err error) {
 	return err
 }
 
-func (b *bench) newStorage(ctx context.Context) (databaseURL string, redis *testserver.Redis, err error) {
+func (b *bench) needs(on shape) bool {
+	return slices.ContainsFunc(b.against, func(t trial) bool { return t.on == on }) ||
+		slices.ContainsFunc(b.scenarios, func(s scenario) bool { return s.on == on })
+}
+
+// sides returns the one that a scenario measures, and the one that it is set against.
+func (b *bench) sides(s scenario) (ours, theirs *side) {
+	switch s.on {
+	case onSQLite:
+		return b.sqlite, b.baseline
+	case onPostgres:
+		return b.postgres, b.viewrank
+	default:
+		return b.viewrank, b.baseline
+	}
+}
+
+func (b *bench) startOnPostgres(ctx context.Context) (*side, error) {
+	server, err := testserver.StartPostgres(ctx, testserver.PostgresOptions{Posts: b.posts})
+	if err != nil {
+		return nil, err
+	}
+	b.onClose(server.Close)
+	url, redis, err := b.newStorage(ctx, server)
+	if err != nil {
+		return nil, err
+	}
+	s, err := b.startViewrank(ctx, "viewrank on PostgreSQL", url, "--database-url", url, "--redis-url", redis.URL())
+	if err != nil {
+		return nil, err
+	}
+	// Or PostgreSQL would do so by itself, in another side's window.
+	if _, err = server.Root().ExecContext(ctx, "VACUUM ANALYZE"); err == nil {
+		_, err = server.Root().ExecContext(ctx, "CHECKPOINT")
+	}
+	return s, err
+}
+
+func (b *bench) newStorage(ctx context.Context, server testserver.SQL) (databaseURL string, redis *testserver.Redis, err error) {
 	if redis, err = testserver.StartRedis(ctx, testserver.RedisOptions{}); err != nil {
 		return "", nil, err
 	}
 	b.onClose(redis.Close)
-	databaseURL, err = b.mysql.CreateDatabase(ctx)
+	databaseURL, err = server.CreateDatabase(ctx)
 	return databaseURL, redis, err
 }
 
@@ -146,7 +189,7 @@ func (b *bench) startBaseline(ctx context.Context) (*side, error) {
 	if output, err := build.CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("build the baseline: %w\n%s", err, output)
 	}
-	url, redis, err := b.newStorage(ctx)
+	url, redis, err := b.newStorage(ctx, b.mysql)
 	if err != nil {
 		return nil, err
 	}
