@@ -26,7 +26,13 @@ func selectsOf(t *testing.T, work func()) int {
 		require.NoError(t, mysql.Root().QueryRowContext(t.Context(), "SHOW GLOBAL STATUS LIKE 'Com_select'").Scan(new(string), &n))
 		return n
 	}
-	before := count()
+	// A server that has just started reads on in the background.
+	before := -1
+	require.Eventually(t, func() bool {
+		last := before
+		before = count()
+		return before == last
+	}, time.Minute, 300*time.Millisecond)
 	work()
 	return count() - before
 }
@@ -121,8 +127,9 @@ func TestAPageCostsTheSameWhateverItsSize(t *testing.T) {
 		client := s.Start().Anonymous()
 		read := func() (c cost) {
 			var data struct{ Posts struct{ Nodes []struct{} } }
-			before := redisInfo(t, redis, "Stats", "total_reads_processed")
+			var before float64
 			c.selects = selectsOf(t, func() {
+				before = redisInfo(t, redis, "Stats", "total_reads_processed")
 				client.Must(t, `query($n: Int!) { posts(first: $n) { nodes { title viewCount author { name } tags { name } } } }`, site.Vars{"n": size}, &data)
 			})
 			require.Len(t, data.Posts.Nodes, size)
