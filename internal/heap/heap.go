@@ -2,7 +2,7 @@
 //
 // Go's default lets the heap double between collections. A small heap is then
 // collected dozens of times a second, and a full cache takes twice its memory.
-// A fixed allowance for garbage is better at both ends.
+// Bounds on the garbage are better at both ends.
 package heap
 
 import (
@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// allowance is the garbage that may gather between collections.
-	allowance = 56 << 20
+	// As much garbage as is live may gather between collections, within these bounds.
+	leastGarbage, mostGarbage = 16 << 20, 44 << 20
 	// smallestHeap is the runtime's own floor, which it scales by the percentage too.
 	smallestHeap = 4 << 20
 	minPercent   = 25
@@ -32,7 +32,8 @@ func Pace(ctx context.Context) {
 	for _, sample := range samples {
 		live += sample.Value.Uint64()
 	}
-	debug.SetGCPercent(max(int(100*allowance/max(live, smallestHeap)), minPercent)) //nolint:gosec // At most 1,400.
+	garbage := min(max(live, leastGarbage), mostGarbage)
+	debug.SetGCPercent(max(int(100*garbage/max(live, smallestHeap)), minPercent)) //nolint:gosec // At most 400.
 	// Nothing refers to this object, so the next collection runs its cleanup.
 	runtime.AddCleanup(new(*byte), Pace, ctx)
 }

@@ -22,7 +22,7 @@ const SQLiteFile = "viewrank.db"
 const (
 	sqliteOptions = "_busy_timeout=60000&_foreign_keys=1&_txlock=immediate&_time_format=sqlite&_timezone=UTC"
 	// FULL syncs each commit, so a counted view outlives a power cut too.
-	sqliteWriterOptions = "&_synchronous=FULL&_pragma=cache_size(-32000)&_pragma=journal_size_limit(67108864)"
+	sqliteWriterOptions = "&_synchronous=FULL&_pragma=cache_size(-8000)&_pragma=journal_size_limit(67108864)"
 	sqliteReaders       = 8
 	lockRetry           = 20 * time.Millisecond
 )
