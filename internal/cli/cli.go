@@ -30,7 +30,7 @@ type commandLine struct {
 	Version kong.VersionFlag `env:"-" help:"Print the version."`
 
 	Serve   serveCommand   `cmd:"" default:"1" help:"Serve the API. This is the default."`
-	Import  importCommand  `cmd:"" help:"Bring in view counts from a CSV, TSV or JSON file. Safe while servers run."`
+	Import  importCommand  `cmd:"" help:"Bring in view counts from another counter's export, a CSV or JSON file, or a workbook. Safe while servers run."`
 	Export  exportCommand  `cmd:"" help:"Write totals and per-day views as CSV that imports again."`
 	Flush   flushCommand   `cmd:"" help:"Move the views that wait in Redis to SQL now."`
 	Rebuild rebuildCommand `cmd:"" help:"Load the boards in Redis again from SQL. No view is lost."`

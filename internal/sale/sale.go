@@ -1,5 +1,11 @@
 // Package sale runs flash sales: limited stock, one item per reader, first come first served.
 //
+// One script checks the window, the stock and the reader, and reserves an item, so losers
+// cost SQL nothing. The same server stores all its waiting reservations in one transaction, and
+// a second script confirms or frees them. Each server compares Redis with SQL once per flush
+// interval, kept within 1 to 10 s. A sale's two keys expire about 16 minutes after its end, but
+// never while a reservation waits. Without Redis, a shared read that locks nothing turns losers away.
+//
 // Invariants:
 //
 //   - SQL has the last word. Orders are made under the lock of the sale's row, numbered

@@ -3,6 +3,26 @@
 // Losing a reader is worse than counting a crawler, so an agent is a reader
 // unless something marks it: apps and plain HTTP clients are readers. Memory
 // and the work per agent are bounded, whatever agents arrive.
+//
+// A prefetch is known by Sec-Purpose, Purpose, X-Purpose or X-Moz, and an automated
+// browser by Signature-Agent. An agent is judged on its first 512 bytes: by a short list of
+// marks, and, where those say nothing and it is no common browser, by crawlerdetect's list.
+// That is slow, so it gets 8 KiB of new agents a second, after a burst of 256 KiB.
+//
+// # Accuracy
+//
+//	Public list, held-out part                               Agents  Judged bots  By marks alone
+//	Crawlers: npm crawler-user-agents 1.60.0                  1,071        91.2%           87.2%
+//	The same, one agent for each crawler                        711        90.6%           85.7%
+//	Crawlers: crawlers.txt of crawlerdetect 0.2.28            1,817        96.8%           79.4%
+//	npm user-agents 2.1.198 and top-user-agents 2.1.138         981            0               0
+//	Devices of all ages: devices.txt of crawlerdetect 0.2.28 20,698        0.05%           0.05%
+//
+// The crawler and device lists were split by a bit of each entry's SHA-1 (for crawler-user-agents,
+// its pattern's). The marks were tuned on one half, and the other was passed to [Filter.Agent] with
+// the budget lifted; of the devices, every fourth line. The browsers were not used in tuning.
+// crawlerdetect's own files flatter it, so the first two rows are the fair figure. Of the 94
+// misses in the first, 33 name a plain HTTP client or an app, which are readers here.
 package bot
 
 import (

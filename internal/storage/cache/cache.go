@@ -2,15 +2,18 @@
 //
 // Nothing is ever invalidated. Callers put a version in the key (a post's id
 // and revision), so a slow read can only store its old value under a key that
-// nobody asks for any more.
+// nobody asks for any more. Deleting on write would let that read put the old value
+// back, and a delayed second delete fails when the reader is slower than the delay.
 //
 // A value's age counts from the start of its load and travels with it through
 // Redis, so the tiers never add up. It is fresh for at most TTL. For Stale
 // after that it is served while it is refreshed in the background. Past both
 // it is served only while loads fail.
 //
-// A process loads a key once however many callers want it. A failure of Redis
-// only skips that tier.
+// A process loads a key once however many callers want it, and a lock in Redis lets one
+// server load while the others wait up to 0.4 s. Each value's time is cut by up to a fifth at
+// random, so that keys do not expire together. A failure of Redis only skips that tier.
+// Keys that do not exist never get here: the catalog of posts answers for them.
 package cache
 
 import (

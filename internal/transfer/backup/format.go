@@ -2,6 +2,7 @@
 //
 // A backup is gzipped JSON Lines: a [Header], then each table that it lists as
 // one array per row, closed by an empty array. gzip's checksum covers all of it.
+// Times are RFC 3339 and bytes are base64.
 //
 // Invariants:
 //
