@@ -29,9 +29,9 @@ ON_SQL = 'SQLOutage|SQLAndRedis|SQLAlone|KilledFlushers|Merging|Locks|Connection
 e2e-postgres:
 	set -e; for sql in postgres pgbouncer; do VIEWRANK_TEST_SQL=$$sql $(E2E) ./e2e/faults ./e2e/sale -run $(ON_SQL); done
 
-# A million views through 100 kills of real servers.
+# A million views through 100 kills of real servers: during flushes, and again during merges and corrections.
 soak:
-	go test -tags e2e -count 1 -timeout 1h -v ./e2e/faults -run TestKilledFlushers -views 1000000 -kills 100
+	go test -tags e2e -count 1 -timeout 1h -v ./e2e/faults -run 'KilledFlushers|Merging' -views 1000000 -kills 100 -corrections 10 -views-between 10000
 
 # Times a flush and a rebuild of POSTS posts.
 POSTS ?= 100000

@@ -20,7 +20,7 @@ const (
 
 // chart draws each row's throughput ratio as a bar, beside a line for the baseline.
 func chart(rows []row) string {
-	rows = slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return r.on == onPostgres })
+	rows = slices.DeleteFunc(slices.Clone(rows), row.isAside)
 	x := func(ratio float64) float64 { return barsWidth * math.Min(ratio, chartRange) / chartRange }
 	bottom := chartTop + rowHeight*len(rows)
 	var b strings.Builder

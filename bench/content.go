@@ -14,7 +14,7 @@ import (
 const (
 	authors  = 500
 	tags     = 60
-	hotPosts = 100
+	hotPosts = 50
 )
 
 func authorName(i int) string { return "Author " + strconv.Itoa(i) }

@@ -25,7 +25,7 @@ import (
 type options struct {
 	scenarios                          []scenario
 	posts, months, connections, rounds int
-	hostile                            bool
+	hostile, blog                      bool
 	archive                            int
 	warmUp, window, loneWindow         time.Duration
 	readWindow                         time.Duration
@@ -77,7 +77,7 @@ func run(ctx context.Context, args []string) error {
 
 func parseOptions(args []string) (o options, err error) {
 	flags := flag.NewFlagSet("bench", flag.ExitOnError)
-	names := flags.String("scenarios", strings.Join(append(scenarioNames(), hostileRow), ","), "the rows to measure")
+	names := flags.String("scenarios", strings.Join(append(scenarioNames(), blogRow, hostileRow), ","), "the rows to measure")
 	flags.IntVar(&o.posts, "posts", 100_000, "posts to seed")
 	flags.IntVar(&o.months, "months", 12, "months of this year in which every post has views")
 	flags.IntVar(&o.connections, "connections", 64, "concurrent connections")
@@ -117,7 +117,7 @@ func parseOptions(args []string) (o options, err error) {
 		return o, nil
 	}
 	rows := strings.Split(*names, ",")
-	o.hostile = slices.Contains(rows, hostileRow)
-	o.scenarios, err = findScenarios(slices.DeleteFunc(rows, func(name string) bool { return name == hostileRow }))
+	o.hostile, o.blog = slices.Contains(rows, hostileRow), slices.Contains(rows, blogRow)
+	o.scenarios, err = findScenarios(slices.DeleteFunc(rows, func(name string) bool { return name == hostileRow || name == blogRow }))
 	return o, err
 }

@@ -45,6 +45,12 @@ func (b *bench) measure(ctx context.Context) (r report, err error) {
 	if len(b.scenarios) > 0 {
 		err = b.measureMemory(ctx, &r)
 	}
+	if err == nil && b.blog {
+		var p peakMemory
+		if p, err = b.blogMemory(ctx); err == nil {
+			r.peaks = append(r.peaks, p)
+		}
+	}
 	if err == nil && b.hostile {
 		r.sieges, err = b.besiege(ctx)
 	}
@@ -60,7 +66,11 @@ func (b *bench) measureMemory(ctx context.Context, r *report) (err error) {
 		if err != nil {
 			return err
 		}
-		r.peaks = append(r.peaks, peakMemory{side: s.name, bytes: peak, judged: s != b.baseline})
+		p := peakMemory{side: s.name, bytes: peak}
+		if s != b.baseline && b.posts <= 100_000 {
+			p.must, p.aim = 128e6, 64e6
+		}
+		r.peaks = append(r.peaks, p)
 	}
 	r.visits, r.visitBytes, err = b.visitCost(ctx)
 	return err

@@ -11,10 +11,7 @@ import (
 	"github.com/dustin/go-humanize"
 )
 
-const (
-	maxRSS        = 256_000_000
-	maxVisitBytes = 50
-)
+const maxVisitBytes = 50
 
 type report struct {
 	options
@@ -34,9 +31,9 @@ type row struct {
 }
 
 type peakMemory struct {
-	side   string
-	bytes  uint64
-	judged bool
+	side      string
+	bytes     uint64
+	must, aim uint64 // 0 is none
 }
 
 // comparison holds medians over the rounds. The ratio, viewrank's figure to the
@@ -67,6 +64,10 @@ func (r report) markdown() string {
 	b.WriteString("| Requests a second | viewrank | Baseline | Ratio | Must | Aim | Verdict |\n| --- | ---: | ---: | ---: | ---: | ---: | --- |\n")
 	for _, row := range r.rows {
 		c, aim := row.throughput(), ""
+		if row.must == 0 {
+			b.WriteString(cells(row.title, number(c.viewrank), number(c.baseline), times(c.ratio), "", "", ""))
+			continue
+		}
 		if row.aim > 0 {
 			aim = times(row.aim)
 		}
@@ -79,7 +80,7 @@ func (r report) markdown() string {
 
 	fmt.Fprintf(&b, "\n| Latency | p99 at %d connections | Baseline | Must be lower, aim half | Median at one | Baseline | Must be no worse, aim half |\n", r.connections)
 	b.WriteString("| --- | ---: | ---: | --- | ---: | ---: | --- |\n")
-	for _, row := range r.rows {
+	for _, row := range slices.DeleteFunc(slices.Clone(r.rows), row.isAside) {
 		p99 := row.compare(func(t turn) float64 { return float64(t.p99) })
 		lone := row.compare(func(t turn) float64 { return float64(t.lone) })
 		b.WriteString(cells(row.title, row.latencyCells(p99, p99.ratio < 1), row.latencyCells(lone, lone.ratio <= 1)))
@@ -89,8 +90,8 @@ func (r report) markdown() string {
 	b.WriteString("\n| Memory | Measured | Must | Verdict |\n| --- | ---: | ---: | --- |\n")
 	for _, p := range r.peaks {
 		must, result := "", ""
-		if p.judged {
-			must, result = "under "+megabytes(maxRSS), verdict(p.bytes < maxRSS, false)
+		if p.must > 0 {
+			must, result = "under "+megabytes(p.must), verdict(p.bytes < p.must, p.bytes < p.aim)
 		}
 		b.WriteString(cells("peak RSS of "+p.side, megabytes(p.bytes), must, result))
 	}
@@ -104,7 +105,7 @@ func (r report) markdown() string {
 
 func (r row) latencyCells(c comparison, must bool) string {
 	result := times(c.ratio)
-	if r.on != onPostgres && !r.claims {
+	if !r.claims {
 		result += ": " + r.verdict(must, c.ratio <= 0.5)
 	}
 	return milliseconds(c.viewrank) + " | " + milliseconds(c.baseline) + " | " + result

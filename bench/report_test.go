@@ -33,7 +33,7 @@ func TestVerdicts(t *testing.T) {
 			rowOf("slow", [2]float64{199, 100}),
 			wrong,
 		},
-		peaks:  []peakMemory{{side: "big", bytes: 300e6, judged: true}},
+		peaks:  []peakMemory{{side: "big", bytes: 300e6, must: 256e6}},
 		visits: 1000, visitBytes: 21.5,
 	}
 	text := r.markdown()

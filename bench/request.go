@@ -19,6 +19,7 @@ type request struct {
 	body                     []byte
 	views                    int // how many it records
 	claims                   bool
+	get                      bool // the body is sent as the query string
 	from                     netip.Addr
 	accept                   string
 
@@ -41,7 +42,11 @@ func (r *request) next(w workload) []byte {
 	}
 	r.from = address(r.visitor)
 	w(r)
-	b := appendAll(r.wire[:0], "POST ", r.path, " HTTP/1.1\r\nHost: ", r.side.addr,
+	b := appendAll(r.wire[:0], "POST ", r.path)
+	if r.get {
+		b, r.body = append(appendAll(b[:0], "GET ", r.path, "?"), r.body...), r.body[:0]
+	}
+	b = appendAll(b, " HTTP/1.1\r\nHost: ", r.side.addr,
 		"\r\nAccept: ", r.accept, "\r\nAccept-Language: en\r\nContent-Type: ", r.contentType,
 		"\r\nUser-Agent: ", r.side.crowd.userAgent(r.visitor), "\r\nX-Forwarded-For: ")
 	b = r.from.AppendTo(b)

@@ -31,6 +31,39 @@ func beacon(r *request) {
 	r.expectViews(1)
 }
 
+// bare is the beacon's request, sent to a handler with a fixed reply.
+func bare(r *request) {
+	r.path, r.contentType = "/bare", "text/plain;charset=UTF-8"
+	r.add("slug=")
+	r.body = appendSlug(r.body, r.pickPost())
+	r.expect("BARE", 1)
+}
+
+// recordPage asks the baseline for what the beacon answers.
+func recordPage(r *request) {
+	r.add(`{"query":"mutation($s:String!,$v:String!){recordPage(slug:$s,visitor:$v){view{status viewCount} site{viewCount readerCount}}}","variables":{"s":"`)
+	r.body = appendSlug(r.body, r.pickPost())
+	r.add(`","v":"`)
+	r.addInt(r.visitor)
+	r.add(`"}}`)
+	r.expectViews(1)
+}
+
+// fillPage is the script's second request. Each page links to 20 posts of its own, so its query's text is its own too.
+func fillPage(r *request) {
+	const links = 20
+	r.get = true
+	r.add("query=%7Blist0:rankings(period:DAY+limit:5)%7Brank+post%7Bslug+title%7D+views%7D,site%7BviewCount+readerCount%7D+postsBySlug(slugs:%5B")
+	page := r.pickPost()
+	for link := range links {
+		r.add("%22")
+		r.body = appendSlug(r.body, (page+1+link)%len(r.side.ids))
+		r.add("%22,")
+	}
+	r.add("%5D)%7BviewCount%7D%7D")
+	r.expect(`"viewCount":`, links+1)
+}
+
 func recordViews(r *request) {
 	r.token = r.side.serverToken
 	r.add(`{"query":"mutation($v:[ViewInput!]!){recordViews(views:$v){status viewCount}}","variables":{"v":[`)

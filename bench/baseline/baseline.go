@@ -3,6 +3,7 @@
 // A view is a SELECT, then a pipelined INCR and two ZINCRBYs. A read is a
 // SELECT and a GET. A board is a ZREVRANGE and one batched SELECT, after a
 // ZUNIONSTORE of twelve months for the year. The flush is GETDEL, then UPDATE.
+// The site's totals are an INCR and a HyperLogLog, which only a whole page pays for.
 // A claim is one MySQL transaction, in which only those who see stock take a lock.
 //
 // Within that design it is meant to be quick: queries are cached, connections
@@ -63,10 +64,11 @@ func Open(dsn, redisURL string, clock clockwork.Clock) (*Service, error) {
 	return &Service{db: db, redis: redis.NewClient(options), clock: clock}, nil
 }
 
-// Handler serves GraphQL over POST. jwtSecret verifies readers' tokens.
+// Handler serves GraphQL over GET and POST. jwtSecret verifies readers' tokens.
 func (s *Service) Handler(jwtSecret string) http.Handler {
 	server := handler.New(generated.NewExecutableSchema(generated.Config{Resolvers: resolver{s, []byte(jwtSecret)}}))
 	server.AddTransport(transport.POST{})
+	server.AddTransport(transport.GET{})
 	server.SetQueryCache(lru.New[*ast.QueryDocument](1000))
 	return server
 }

@@ -21,6 +21,11 @@ func (r resolver) Query() generated.QueryResolver       { return r }
 func (r resolver) Mutation() generated.MutationResolver { return r }
 
 func (r resolver) RecordView(ctx context.Context, id *int, slug, _ *string) (*generated.ViewResult, error) {
+	return r.record(ctx, r.redis.Pipeline(), id, slug)
+}
+
+// record sends whatever pipe holds along with the view.
+func (r resolver) record(ctx context.Context, pipe redis.Pipeliner, id *int, slug *string) (*generated.ViewResult, error) {
 	var post int
 	var stored int64
 	where, arg := wherePost(id, slug)
@@ -31,7 +36,6 @@ func (r resolver) RecordView(ctx context.Context, id *int, slug, _ *string) (*ge
 		return nil, err
 	}
 	now, member := r.clock.Now().UTC(), strconv.Itoa(post)
-	pipe := r.redis.Pipeline()
 	pending := pipe.Incr(ctx, pendingKey(post))
 	pipe.ZIncrBy(ctx, dayKey(now), 1, member)
 	pipe.ZIncrBy(ctx, monthKey(now), 1, member)

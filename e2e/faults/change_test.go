@@ -3,6 +3,7 @@
 package faults_test
 
 import (
+	"flag"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -14,6 +15,11 @@ import (
 	"github.com/viewrank/viewrank/e2e/site"
 	"github.com/viewrank/viewrank/internal/testserver"
 	"github.com/viewrank/viewrank/ranking"
+)
+
+var (
+	corrections  = flag.Int("corrections", 1, "interrupted corrections before each merge of TestKilledWhileMergingAndCorrecting")
+	viewsBetween = flag.Int64("views-between", 100, "views before each of those corrections")
 )
 
 // TestKilledWhileMergingAndCorrecting kills the server that runs each mutation at a random step, while both take views of the posts.
@@ -35,6 +41,7 @@ func TestKilledWhileMergingAndCorrecting(t *testing.T) {
 
 func killDuringChanges(t *testing.T, tr *trial) {
 	// A reader of a merged post would count again for its successor, so no view is sent twice.
+	tr.largest = max(tr.largest, min(100, int(*viewsBetween/100)))
 	tr.startLoad()
 	victim := tr.servers[0]
 	var today struct{ Site struct{ Today string } }
@@ -70,9 +77,11 @@ func killDuringChanges(t *testing.T, tr *trial) {
 	const corrected = 1_000_000
 	for pair := range posts / 2 {
 		from, into := tr.ids[2*pair], tr.ids[2*pair+1]
-		tr.awaitCounted(100)
-		victim.Admin().Must(t, set, site.Vars{"id": from, "date": yesterday, "views": 5 * corrected}, nil)
-		change(set, site.Vars{"id": from, "date": yesterday, "views": corrected})
+		for range *corrections {
+			tr.awaitCounted(*viewsBetween)
+			victim.Admin().Must(t, set, site.Vars{"id": from, "date": yesterday, "views": 5 * corrected}, nil)
+			change(set, site.Vars{"id": from, "date": yesterday, "views": corrected})
+		}
 		change(merge, site.Vars{"from": from, "into": into})
 	}
 	tr.awaitCounted(100)

@@ -14,6 +14,11 @@ type ClaimResult struct {
 	Status ClaimStatus `json:"status"`
 }
 
+type PageResult struct {
+	View *ViewResult `json:"view"`
+	Site *Site       `json:"site"`
+}
+
 type Post struct {
 	ID          int        `json:"id"`
 	Slug        string     `json:"slug"`
@@ -33,6 +38,11 @@ type RankingEntry struct {
 	Rank  int   `json:"rank"`
 	Views int64 `json:"views"`
 	Post  *Post `json:"post"`
+}
+
+type Site struct {
+	ViewCount   int64 `json:"viewCount"`
+	ReaderCount int64 `json:"readerCount"`
 }
 
 type Tag struct {

@@ -4,6 +4,7 @@ package main
 import (
 	"context"
 	"flag"
+	"io"
 	"log"
 	"net/http"
 	"time"
@@ -35,6 +36,8 @@ func main() {
 	}()
 	mux := http.NewServeMux()
 	mux.Handle("/graphql", service.Handler(*jwtSecret))
+	// The limit of any server that is built on net/http.
+	mux.HandleFunc("/bare", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, `{"status":"BARE"}`) })
 	mux.HandleFunc("/readyz", func(http.ResponseWriter, *http.Request) {})
 	server := http.Server{Addr: *listen, Handler: mux, ReadHeaderTimeout: time.Minute}
 	log.Fatal(server.ListenAndServe())
