@@ -32,12 +32,12 @@ func parseTrial(text string) (trial, error) {
 
 // expense is what one build spent in one window.
 type expense struct {
-	cpu, p99, peak float64 // µs for each request or view, ns, and bytes
+	rate, cpu, p99, peak float64 // requests or views a second, µs for each, ns, and bytes
 }
 
 // compareBuilds lets the builds take turns on the same stores, and prints medians. Ratios are taken within each round.
 func (b *bench) compareBuilds(ctx context.Context, out io.Writer) error {
-	text := "| Row | Build | CPU for each, µs | Against this build | p99 | Against this build | Peak RSS | Against this build |\n| --- | --- |" + strings.Repeat(" ---: |", 6) + "\n"
+	text := "| Row | Build | A second | Against this build | CPU for each, µs | Against this build | p99 | Against this build | Peak RSS | Against this build |\n| --- | --- |" + strings.Repeat(" ---: |", 8) + "\n"
 	for _, t := range b.against {
 		programs := append([]string{""}, t.programs...)
 		expenses := make([][]expense, len(programs))
@@ -59,7 +59,8 @@ func (b *bench) compareBuilds(ctx context.Context, out io.Writer) error {
 				}
 				return format(median(values)) + " | " + times(median(ratios))
 			}
-			text += cells(t.name, filepath.Base(cmp.Or(program, "this build")), figure(func(e expense) float64 { return e.cpu }, number),
+			text += cells(t.name, filepath.Base(cmp.Or(program, "this build")), figure(func(e expense) float64 { return e.rate }, number),
+				figure(func(e expense) float64 { return e.cpu }, number),
 				figure(func(e expense) float64 { return e.p99 }, milliseconds),
 				figure(func(e expense) float64 { return e.peak }, func(bytes float64) string { return megabytes(uint64(bytes)) }))
 		}
@@ -90,7 +91,7 @@ func (b *bench) spend(ctx context.Context, row scenario, program string) (expens
 	if err = cmp.Or(beforeErr, loadErr, afterErr, err, s.wrong.take()); err != nil {
 		return expense{}, err
 	}
-	return expense{1e6 * (after - before) / float64(busy.units), float64(quantile(busy.latencies, 0.99)), float64(peak)}, nil
+	return expense{busy.rate(), 1e6 * (after - before) / float64(busy.units), float64(quantile(busy.latencies, 0.99)), float64(peak)}, nil
 }
 
 func cpuSeconds(processes []int) (total float64, err error) {
