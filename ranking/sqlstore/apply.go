@@ -21,6 +21,7 @@ const applyTimeout = 2 * time.Second
 
 // Apply implements ranking.Sink. It knows the visits that this Store and earlier ones counted, not those of a concurrent one.
 func (s *Store) Apply(ctx context.Context, call *ranking.Call) (ranking.Receipt, error) {
+	s.calls.Add(1)
 	s.visits.Lock()
 	defer s.visits.Unlock()
 	if err := s.visits.recall(ctx, s.read, call.Views[0].At); err != nil {

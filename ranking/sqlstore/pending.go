@@ -20,9 +20,13 @@ import (
 // pending, and on a busy one a rarely read post is folded once for many flushes.
 const foldsPerBatch = 1000
 
-// A transaction of Fold takes a hundredth of what is pending, within these bounds. On SQL alone
-// views wait for it, and little is pending; a large backlog would spend its time on commits.
-const shortestFold, longestFold = 500, 10_000
+const (
+	// Views wait for a transaction of Fold, so while they arrive it takes few posts,
+	// and then leaves the database to them for restFactor times as long as it took.
+	shortestFold, restFactor = 150, 4
+	// Otherwise it takes a hundredth of what is pending, or a large backlog would spend its time on commits.
+	usualFold, longestFold = 500, 10_000
+)
 
 // addPending stores views that were read at the given time.
 func (s *Store) addPending(ctx context.Context, tx *ent.Client, amounts []ranking.Amount, at time.Time) error {
@@ -76,8 +80,8 @@ func (s *Store) addPendingPart(ctx context.Context, tx *ent.Client, added []time
 func (s *Store) Fold(ctx context.Context) error {
 	var after, last, pending int64
 	err := database.Each(ctx, s.read, "SELECT COALESCE(MAX(id), 0), COUNT(*) FROM view_pending", func() {}, &last, &pending)
-	step := int(min(max(pending/100, shortestFold), longestFold))
-	for err == nil && after < last {
+	for step := shortestFold; err == nil && after < last; {
+		began, calls := time.Now(), s.calls.Load()
 		err = s.change(ctx, 0, func(tx *ent.Client) error {
 			posts, err := s.fold(ctx, tx, fmt.Sprintf("WHERE id > %d ORDER BY id LIMIT %d", after, step))
 			if after = last; len(posts) == step {
@@ -85,6 +89,14 @@ func (s *Store) Fold(ctx context.Context) error {
 			}
 			return err
 		})
+		step = int(min(max(pending/100, usualFold), longestFold))
+		if err == nil && after < last && s.calls.Load() != calls {
+			step = shortestFold
+			select {
+			case <-time.After(min(restFactor*time.Since(began), time.Second)):
+			case <-ctx.Done():
+			}
+		}
 	}
 	return err
 }

@@ -11,6 +11,7 @@ package sqlstore
 
 import (
 	"context"
+	"sync/atomic"
 
 	"github.com/viewrank/viewrank/ent"
 	"github.com/viewrank/viewrank/ent/ledger"
@@ -36,6 +37,7 @@ type Store struct {
 	read, write *ent.Client
 	config      ranking.StoreConfig
 	visits      visits
+	calls       atomic.Int64 // of Apply
 }
 
 var _ interface {

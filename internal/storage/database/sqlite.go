@@ -20,9 +20,11 @@ import (
 const SQLiteFile = "viewrank.db"
 
 const (
+	// The caches are small, since the driver spends twice their size, and the system's own is nearly as quick.
 	sqliteOptions = "_busy_timeout=60000&_foreign_keys=1&_txlock=immediate&_time_format=sqlite&_timezone=UTC"
 	// FULL syncs each commit, so a counted view outlives a power cut too.
-	sqliteWriterOptions = "&_synchronous=FULL&_pragma=cache_size(-8000)&_pragma=journal_size_limit(67108864)"
+	sqliteWriterOptions = "&_synchronous=FULL&_pragma=cache_size(-4000)&_pragma=journal_size_limit(67108864)"
+	sqliteReaderOptions = "&_query_only=1&_pragma=cache_size(-1000)"
 	sqliteReaders       = 8
 	lockRetry           = 20 * time.Millisecond
 )
@@ -35,7 +37,7 @@ func openSQLite(ctx context.Context, dir string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	read, err := sql.Open("sqlite", sqliteURL(path)+"&_query_only=1")
+	read, err := sql.Open("sqlite", sqliteURL(path)+sqliteReaderOptions)
 	if err != nil {
 		return nil, err
 	}
