@@ -1,8 +1,6 @@
 // Package heap paces the garbage collector of a server.
 //
-// Go's default lets the heap double between collections. A small heap is then
-// collected dozens of times a second, and a full cache takes twice its memory.
-// Bounds on the garbage are better at both ends.
+// Go's default lets the heap double between collections, so that full caches take twice their memory.
 package heap
 
 import (
@@ -14,11 +12,10 @@ import (
 )
 
 const (
-	// As much garbage as is live may gather between collections, within these bounds.
-	leastGarbage, mostGarbage = 16 << 20, 44 << 20
-	// smallestHeap is the runtime's own floor, which it scales by the percentage too.
-	smallestHeap = 4 << 20
-	minPercent   = 25
+	// mostGarbage may gather between collections.
+	mostGarbage = 44 << 20
+	// Go's default is 100.
+	minPercent, maxPercent = 25, 100
 )
 
 // Pace adjusts the collector after each collection until ctx ends, unless GOGC is set.
@@ -32,8 +29,7 @@ func Pace(ctx context.Context) {
 	for _, sample := range samples {
 		live += sample.Value.Uint64()
 	}
-	garbage := min(max(live, leastGarbage), mostGarbage)
-	debug.SetGCPercent(max(int(100*garbage/max(live, smallestHeap)), minPercent)) //nolint:gosec // At most 400.
+	debug.SetGCPercent(int(min(max(100*mostGarbage/max(live, 1), minPercent), maxPercent))) //nolint:gosec // At most 100.
 	// Nothing refers to this object, so the next collection runs its cleanup.
 	runtime.AddCleanup(new(*byte), Pace, ctx)
 }

@@ -11,10 +11,10 @@ import (
 	"github.com/viewrank/viewrank/internal/heap"
 )
 
-func TestGarbageStaysWithinBoundsAsTheHeapGrows(t *testing.T) {
+func TestGarbageStaysBoundedAsTheHeapGrows(t *testing.T) {
 	t.Setenv("GOGC", "")
 	heap.Pace(t.Context())
-	for size, megabytes := range map[int]int{1 << 20: 16, 30 << 20: 30, 100 << 20: 44} {
+	for size, megabytes := range map[int]int{20 << 20: 20, 100 << 20: 44} {
 		live := make([]byte, size)
 		assert.Eventually(t, func() bool {
 			runtime.GC()
