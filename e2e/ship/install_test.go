@@ -4,7 +4,9 @@ package ship_test
 
 import (
 	"encoding/json"
+	"io"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +14,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -37,18 +40,31 @@ func clone(t *testing.T) string {
 	return dir
 }
 
-// runsTheMainJob counts and ranks a view with the default settings, in a folder that holds nothing else.
+// blog serves a home page that links to one article.
+func blog(t *testing.T) string {
+	mux := http.NewServeMux()
+	for path, page := range map[string]string{"/{$}": `<title>Home</title><a href="/hello">Hello</a>`, "/hello": `<title>Hello</title>`} {
+		mux.HandleFunc(path, func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "<!doctype html>"+page) })
+	}
+	server := httptest.NewServer(mux)
+	t.Cleanup(server.Close)
+	return server.URL
+}
+
+// runsTheMainJob finds a site's post, and counts and ranks its first view, in a folder that holds nothing else.
 func runsTheMainJob(t *testing.T, program string) {
-	server := testserver.NewProcess(t, testserver.ProcessOptions{Program: program, Args: []string{zone}})
+	server := testserver.NewProcess(t, testserver.ProcessOptions{Program: program, Args: []string{zone, "--site-url", blog(t)}})
 	token, err := os.ReadFile(filepath.Join(server.Dir(), "data", "admin-token"))
 	require.NoError(t, err)
 	admin := site.Client{URL: server.URL(), Header: http.Header{"Authorization": {"Bearer " + strings.TrimSpace(string(token))}}}
-	admin.Must(t, `mutation { createPost(input: {title: "Hello"}) { id } }`, nil, nil)
+	admin.Must(t, `{ site { discovery { pages } } }`, nil, nil)
 	visitor := site.Client{URL: server.URL(), Header: http.Header{}}
 	visitor.Must(t, `mutation { recordView(slug: "hello") { status } }`, nil, nil)
-	var board json.RawMessage
-	visitor.Must(t, `{ rankings(period: ALL_TIME) { views post { title } } }`, nil, &board)
-	assert.JSONEq(t, `{"rankings":[{"views":1,"post":{"title":"Hello"}}]}`, string(board))
+	assert.EventuallyWithT(t, func(c *assert.CollectT) {
+		var board json.RawMessage
+		assert.NoError(c, visitor.Query(t.Context(), `{ rankings(period: ALL_TIME) { views post { title } } }`, nil, &board))
+		assert.JSONEq(c, `{"rankings":[{"views":1,"post":{"title":"Hello"}}]}`, string(board))
+	}, 90*time.Second, 200*time.Millisecond)
 
 	asInTheImage := strings.Replace(server.Addr(), "127.0.0.1", "0.0.0.0", 1)
 	run(t, server.Dir(), nil, program, "health", "--listen", asInTheImage)
