@@ -49,18 +49,19 @@ func recordPage(r *request) {
 	r.expectViews(1)
 }
 
-// fillPage is the script's second request. Each page links to 20 posts of its own, so its query's text is its own too.
+// fillPage is the script's second request. Each page links to 20 posts of its own.
 func fillPage(r *request) {
 	const links = 20
 	r.get = true
-	r.add("query=%7Blist0:rankings(period:DAY+limit:5)%7Brank+post%7Bslug+title%7D+views%7D,site%7BviewCount+readerCount%7D+postsBySlug(slugs:%5B")
+	r.add("query=query($slugs:%5BString!%5D!)%7Blist0:rankings(period:DAY+limit:5)%7Brank+post%7Bslug+title%7D+views%7D,site%7BviewCount+readerCount%7D+postsBySlug(slugs:$slugs)%7BviewCount%7D%7D&variables=%7B%22slugs%22:%5B")
 	page := r.pickPost()
 	for link := range links {
 		r.add("%22")
 		r.body = appendSlug(r.body, (page+1+link)%len(r.side.ids))
 		r.add("%22,")
 	}
-	r.add("%5D)%7BviewCount%7D%7D")
+	r.body = r.body[:len(r.body)-1]
+	r.add("%5D%7D")
 	r.expect(`"viewCount":`, links+1)
 }
 

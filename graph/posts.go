@@ -60,10 +60,11 @@ func checkKeys(argument string, keys []string) error {
 // selected returns what the current field, which is a post or a list of them, asks for and may see.
 func selected(ctx context.Context) post.Want {
 	role := access.From(ctx).Role
-	want := post.Want{Drafts: role == auth.Admin, Unlisted: role == auth.Stats, Untagged: true}
+	want := post.Want{Drafts: role == auth.Admin, Unlisted: role == auth.Stats, Untagged: true, Bare: true}
 	for _, field := range generated.CollectFields(graphql.GetOperationContext(ctx), graphql.GetFieldContext(ctx).Field.Selections, []string{"Post"}) {
 		want.Bodies = want.Bodies || field.Name == "body"
 		want.Untagged = want.Untagged && field.Name != "tags"
+		want.Bare = want.Bare && (field.Name == "viewCount" || field.Name == "id" || field.Name == "__typename")
 	}
 	return want
 }

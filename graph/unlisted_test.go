@@ -61,3 +61,20 @@ func TestAnUnlistedPostIsFoundOnlyBySlug(t *testing.T) {
 		assert.JSONEq(t, `{"posts": {"nodes": [{"title": "Secret"}]}, "post": {"title": "Secret"}}`, s.WithToken(statsToken).Must(list, nil, nil))
 	}, viewranktest.Flags("--public=all", "--stats-token="+statsToken))
 }
+
+// A count alone is answered from the catalog, without the post's row.
+func TestACountAloneFindsTheSamePosts(t *testing.T) {
+	onBothShapes(t, func(t *testing.T, s *viewranktest.Server) {
+		for _, status := range []string{"PUBLISHED", "UNLISTED", "DRAFT"} {
+			id := create(s, vars{"title": status}).ID
+			view(s, id, "ann")
+			update(s, id, vars{"status": status})
+		}
+		const slugs = `postsBySlug(slugs: ["published", "unlisted", "draft", "unknown"])`
+		assert.JSONEq(t, `{
+			"alone": [{"viewCount": 1}, {"viewCount": 1}, null, null],
+			"titled": [{"viewCount": 1, "title": "PUBLISHED"}, {"viewCount": 1, "title": "UNLISTED"}, null, null],
+			"guessed": null
+		}`, ask(s, `{ alone: `+slugs+` { viewCount } titled: `+slugs+` { viewCount ... on Post { title } } guessed: post(id: 2) { viewCount } }`))
+	})
+}

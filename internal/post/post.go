@@ -66,6 +66,8 @@ type Want struct {
 	Bodies   bool
 	// Untagged says that no tags are needed, which makes bodies far cheaper to load.
 	Untagged bool
+	// Bare asks for no more than ID and Status, which the catalog holds.
+	Bare bool
 }
 
 func (w Want) allows(status Status) bool {

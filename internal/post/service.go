@@ -150,11 +150,7 @@ func (s *Service) Load(ctx context.Context, ids []int64, want Want) ([]*Post, er
 			absent = append(absent, i)
 		}
 	}
-	from := s.posts
-	if want.Bodies {
-		from = s.bodies
-	}
-	posts, err := from.GetMany(ctx, keys)
+	posts, err := s.get(ctx, keys, want)
 	if err != nil {
 		return nil, err
 	}
@@ -165,6 +161,20 @@ func (s *Service) Load(ctx context.Context, ids []int64, want Want) ([]*Post, er
 	}
 	for _, i := range absent {
 		posts = slices.Insert(posts, i, nil)
+	}
+	return posts, nil
+}
+
+func (s *Service) get(ctx context.Context, keys []revisionKey, want Want) ([]*Post, error) {
+	switch {
+	case want.Bodies:
+		return s.bodies.GetMany(ctx, keys)
+	case !want.Bare:
+		return s.posts.GetMany(ctx, keys)
+	}
+	posts := make([]*Post, len(keys))
+	for i, key := range keys {
+		posts[i] = &Post{ID: key.id, Status: key.status}
 	}
 	return posts, nil
 }

@@ -92,7 +92,7 @@ func (b *Badge) readPost(ctx context.Context, form url.Values) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	found, err := b.Posts.ReadFound(ctx, post.Want{}, func(c *post.Catalog) []post.Found { return []post.Found{c.Find(request.Name)} })
+	found, err := b.Posts.ReadFound(ctx, post.Want{Bare: true}, func(c *post.Catalog) []post.Found { return []post.Found{c.Find(request.Name)} })
 	if err != nil {
 		return 0, err
 	}

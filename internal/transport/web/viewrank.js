@@ -110,9 +110,11 @@
     const slugs = keys.filter((key) => key.startsWith("count ")).map((key) => key.replace("count ", ""));
     const lists = keys.filter((key) => !/^(count|site) /.test(key));
     const fields = lists.map((key, i) => `list${i}:` + key.replace(/%(\w+)(}+)$/, numbers ? "$1$2" : "$2"));
-    if (numbers) fields.push(`site{viewCount readerCount} postsBySlug(slugs:${JSON.stringify(slugs)}){viewCount}`);
+    if (numbers) fields.push("site{viewCount readerCount} postsBySlug(slugs:$slugs){viewCount}");
     if (!keys[0] || !fields[0]) return;
-    const url = "graphql?" + new URLSearchParams({ query: `{${fields}}` });
+    // With the slugs as a variable, a site's pages share one text, which the server parses once.
+    const query = `${numbers ? "query($slugs:[String!]!)" : ""}{${fields}}`;
+    const url = "graphql?" + new URLSearchParams({ query, variables: JSON.stringify({ slugs }) });
     const askInHalves = () => [keys.splice(keys.length / 2), keys].map(ask);
     // Proxies refuse an address of over 8 KB.
     if (keys[1] && url.length > 7500) return askInHalves();
