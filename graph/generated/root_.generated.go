@@ -255,7 +255,7 @@ type OfferedMerge {
 }
 `, BuiltIn: false},
 	{Name: "../schema/group.graphql", Input: `extend type Query {
-  "Authors by the views of their published posts; equal views put the higher id first. Give period (and date), or from and to. With any date it is a Stat. limit is 1 to 100."
+  "Authors by the views of their published posts; equal views put the higher id first. Give period (and date), or from and to. Any date needs the stats token. limit is 1 to 100."
   authorRankings(period: Period, date: Date, from: Date, to: Date, limit: Int! = 10, offset: Int! = 0): [AuthorEntry!]!
   "The same for tags."
   tagRankings(period: Period, date: Date, from: Date, to: Date, limit: Int! = 10, offset: Int! = 0): [TagEntry!]!
@@ -268,12 +268,12 @@ type OfferedMerge {
 extend type User {
   "The views of this author's published posts. It may trail a little."
   viewCount: Int64!
-  "Stat, or for that user. The same, one point per day. At most 3,660 days."
+  "Stats token, or that user. The same, one point per day. At most 3,660 days."
   history(from: Date!, to: Date!): [DayViews!]!
 }
 
 extend type Tag {
-  "Stat. The views of its published posts, one point per day. At most 3,660 days."
+  "Stats token. The views of its published posts, one point per day. At most 3,660 days."
   history(from: Date!, to: Date!): [DayViews!]!
 }
 
@@ -470,20 +470,20 @@ type PostEdge {
 }
 `, BuiltIn: false},
 	{Name: "../schema/ranking.graphql", Input: `extend type Query {
-  "Most viewed published posts; equal views put the higher id first. ` + "`" + `date` + "`" + ` picks the period that holds (or, for a rolling one, ends on) that day; today by default. With a date it is a Stat. limit is 1 to 100."
+  "Most viewed published posts; equal views put the higher id first. ` + "`" + `date` + "`" + ` picks the period that holds (or, for a rolling one, ends on) that day; today by default. A date needs the stats token. limit is 1 to 100."
   rankings(period: Period!, limit: Int! = 10, offset: Int! = 0, date: Date, tag: String, filter: BoardFilter): [RankingEntry!]!
-  "Stat. The same over any range of days, both ends included."
+  "Stats token. The same over any range of days, both ends included."
   rankingsBetween(from: Date!, to: Date!, limit: Int! = 10, offset: Int! = 0, tag: String, filter: BoardFilter): [RankingEntry!]!
   "What is being read now: a view's weight halves every few hours."
   trending(limit: Int! = 10, tag: String, filter: BoardFilter): [TrendingEntry!]!
-  "Stat. Views of the whole site, one point per day, zeros included. At most 3,660 days."
+  "Stats token. Views of the whole site, one point per day, zeros included. At most 3,660 days."
   siteHistory(from: Date!, to: Date!): [DayViews!]!
 }
 
 extend type Post {
-  "This post's place on a board; null where it has no views there. With a date it is a Stat."
+  "This post's place on a board; null where it has no views there. A date needs the stats token."
   ranking(period: Period!, date: Date): RankingEntry
-  "Stat. One point per day, zeros included. At most 3,660 days."
+  "Stats token. One point per day, zeros included. At most 3,660 days."
   history(from: Date!, to: Date!): [DayViews!]!
 }
 
@@ -675,7 +675,7 @@ scalar Time
 "YYYY-MM-DD, a calendar day in the site's time zone."
 scalar Date
 
-"Reads. None of them counts a view. A Stat needs the admin or stats token, unless the setting ` + "`" + `public` + "`" + ` is ` + "`" + `all` + "`" + `."
+"Reads. None of them counts a view. With the setting ` + "`" + `public` + "`" + ` at ` + "`" + `all` + "`" + `, figures that need the stats token are open to anyone. The admin token also serves for it."
 type Query {
   "The site's totals and its calendar."
   site: Site!
@@ -691,7 +691,7 @@ type Site {
   viewCount: Int64!
   "The sum of each day's readers."
   readerCount: Int64!
-  "Stat. One entry per day, zeros included. At most 3,660 days."
+  "Stats token. One entry per day, zeros included. At most 3,660 days."
   days(from: Date!, to: Date!): [SiteDay!]!
   "Admin or stats token. The last address that sent this server X-Forwarded-For and is not in ` + "`" + `trusted-proxies` + "`" + `. If it is your proxy, its readers count as one."
   untrustedProxy: String
