@@ -80,7 +80,7 @@ func TestEveryWorkloadSendsWellFormedRequests(t *testing.T) {
 		require.NoError(t, err, scenario.name)
 		assert.Equal(t, http.StatusOK, status, scenario.name)
 		assert.Equal(t, string(r.body), string(echo), scenario.name)
-		assert.Equal(t, r.path == "/graphql", json.Valid(echo), scenario.name)
+		assert.Equal(t, r.path == "/graphql" && !r.get, json.Valid(echo), scenario.name)
 	}
 }
 

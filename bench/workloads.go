@@ -53,7 +53,7 @@ func recordPage(r *request) {
 func fillPage(r *request) {
 	const links = 20
 	r.get = true
-	r.add("query=query($slugs:%5BString!%5D!)%7Blist0:rankings(period:DAY+limit:5)%7Brank+post%7Bslug+title%7D+views%7D,site%7BviewCount+readerCount%7D+postsBySlug(slugs:$slugs)%7BviewCount%7D%7D&variables=%7B%22slugs%22:%5B")
+	r.add("query=query($s:%5BString!%5D!)%7Blist0:rankings(period:DAY+limit:5)%7Brank+post%7Bslug+title%7D+views%7D,site%7BviewCount+readerCount%7D+postsBySlug(slugs:$s)%7BviewCount%7D%7D&variables=%7B%22s%22:%5B")
 	page := r.pickPost()
 	for link := range links {
 		r.add("%22")

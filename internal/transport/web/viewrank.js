@@ -77,7 +77,7 @@
   };
 
   const cures = {
-    UNKNOWN_POST: "no such post. Start the server with --site-url, or create the post. The dashboard lists unknown pages with the reason.",
+    UNKNOWN_POST: "no such post. Start the server with --site-url, or create the post. The dashboard says why.",
     IGNORED: "add this origin to --site-url, or take your address out of --ignore-addresses.",
   };
 
@@ -110,11 +110,11 @@
     const slugs = keys.filter((key) => key.startsWith("count ")).map((key) => key.replace("count ", ""));
     const lists = keys.filter((key) => !/^(count|site) /.test(key));
     const fields = lists.map((key, i) => `list${i}:` + key.replace(/%(\w+)(}+)$/, numbers ? "$1$2" : "$2"));
-    if (numbers) fields.push("site{viewCount readerCount} postsBySlug(slugs:$slugs){viewCount}");
+    if (numbers) fields.push("site{viewCount readerCount} postsBySlug(slugs:$s){viewCount}");
     if (!keys[0] || !fields[0]) return;
     // With the slugs as a variable, a site's pages share one text, which the server parses once.
-    const query = `${numbers ? "query($slugs:[String!]!)" : ""}{${fields}}`;
-    const url = "graphql?" + new URLSearchParams({ query, variables: JSON.stringify({ slugs }) });
+    const query = `${numbers ? "query($s:[String!]!)" : ""}{${fields}}`;
+    const url = "graphql?" + new URLSearchParams({ query, variables: JSON.stringify({ s: slugs }) });
     const askInHalves = () => [keys.splice(keys.length / 2), keys].map(ask);
     // Proxies refuse an address of over 8 KB.
     if (keys[1] && url.length > 7500) return askInHalves();
