@@ -106,10 +106,14 @@ func (f *flashSale) rush(n int, meanwhile ...func()) {
 	}
 }
 
-// buyers returns the subjects of the orders in SQL, or nil if it does not answer.
+// buyers returns the subjects of the orders in SQL, or nil if it does not answer. Its own replies may be dropped too.
 func (f *flashSale) buyers() []string {
-	subjects, _ := f.db.Read.SaleOrder.Query().Where(saleorder.SaleID(f.id)).Select(saleorder.FieldSubject).Strings(f.t.Context())
-	return subjects
+	for range 50 {
+		if subjects, err := f.db.Read.SaleOrder.Query().Where(saleorder.SaleID(f.id)).Select(saleorder.FieldSubject).Strings(f.t.Context()); err == nil {
+			return subjects
+		}
+	}
+	return nil
 }
 
 // await waits until SQL has every reservation, and both servers agree with it.
