@@ -13,7 +13,7 @@ test:
 
 # SQLite's code, translated from C, runs many times slower under the detector, and is not ours to check.
 race:
-	CGO_ENABLED=1 go test -race -gcflags='modernc.org/...=-race=false' $(FLAGS) ./...
+	CGO_ENABLED=1 go test -race -gcflags='modernc.org/sqlite/lib=-race=false' $(FLAGS) ./...
 
 # Each is a module of its own.
 examples:
