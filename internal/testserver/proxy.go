@@ -3,6 +3,7 @@ package testserver
 import (
 	"bytes"
 	"context"
+	"io"
 	"math/rand/v2"
 	"net"
 	"strings"
@@ -136,6 +137,7 @@ func (p *Proxy) link(ctx context.Context, client net.Conn) {
 		relay(client, server, func([]byte) bool {
 			if doomed.Load() {
 				p.dropped.Add(1)
+				finish(server)
 				return false
 			}
 			select {
@@ -153,6 +155,13 @@ func (p *Proxy) shouldDrop(request []byte) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.dropRate > 0 && bytes.Contains(request, p.dropOnly) && p.random.Float64() < p.dropRate
+}
+
+// finish waits until the server has run all that it was sent. A pipeline's first reply may come before its last command has run.
+func finish(server net.Conn) {
+	if conn, ok := server.(*net.TCPConn); ok && conn.CloseWrite() == nil {
+		_, _ = io.Copy(io.Discard, conn)
+	}
 }
 
 // relay copies until either side fails or pass refuses what was read.
