@@ -11,15 +11,19 @@ package batch
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 // Group merges the items of concurrent callers into calls of one function, which run one at a time.
 type Group[Item, Result any] struct {
 	limit int
 	run   func(context.Context, []Item) (Result, error)
+
+	crowded atomic.Bool // the last call had several callers
 
 	mu      sync.Mutex
 	queue   []*call[Item, Result] // not yet started
@@ -89,11 +93,16 @@ func (g *Group[Item, Result]) leave(c *call[Item, Result]) {
 
 // runNext runs the first call of the queue, and reports whether more are waiting.
 func (g *Group[Item, Result]) runNext() (more bool) {
+	// Yielding lets the callers who are ready to run join. With none about, it would only wait behind other work.
+	if g.crowded.Load() {
+		runtime.Gosched()
+	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if len(g.queue) > 0 {
 		c := g.queue[0]
 		g.queue = slices.Delete(g.queue, 0, 1)
+		g.crowded.Store(c.callers > 1)
 		g.mu.Unlock()
 		g.finish(c)
 		g.mu.Lock()
