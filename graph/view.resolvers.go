@@ -58,7 +58,9 @@ func (r *viewResultResolver) Post(ctx context.Context, obj *model.ViewResult) (*
 	}
 	want := selected(ctx)
 	found, err := model.Shared(obj.Of, model.Load{Field: "post", Want: want}, func(ids []int64) ([]*post.Post, error) {
-		return r.svc.Posts.Load(ctx, ids, post.Want{Unlisted: true, Bodies: want.Bodies, Untagged: want.Untagged})
+		counted := want
+		counted.Drafts, counted.Unlisted = false, true
+		return r.svc.Posts.Load(ctx, ids, counted)
 	})
 	if found == nil || obj.CountErr != nil || !want.Shows(found, obj.BySlug) {
 		return nil, cmp.Or(err, obj.CountErr)
