@@ -87,11 +87,11 @@ func (b *bench) spend(ctx context.Context, row scenario, program string) (expens
 	before, beforeErr := cpuSeconds(processes)
 	busy, loadErr := s.load(ctx, row.workload, b.connections, window)
 	after, afterErr := cpuSeconds(processes)
-	_, peak, err := s.memory()
+	held, err := s.memory()
 	if err = cmp.Or(beforeErr, loadErr, afterErr, err, s.wrong.take()); err != nil {
 		return expense{}, err
 	}
-	return expense{busy.rate(), 1e6 * (after - before) / float64(busy.units), float64(quantile(busy.latencies, 0.99)), float64(peak)}, nil
+	return expense{busy.rate(), 1e6 * (after - before) / float64(busy.units), float64(quantile(busy.latencies, 0.99)), float64(held.peak)}, nil
 }
 
 func cpuSeconds(processes []int) (total float64, err error) {

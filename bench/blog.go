@@ -40,6 +40,6 @@ func (b *bench) blogMemory(ctx context.Context) (peakMemory, error) {
 	if err := cmp.Or(readers.Wait(), s.wrong.take()); err != nil {
 		return peakMemory{}, err
 	}
-	_, peak, err := s.memory()
-	return peakMemory{side: s.name, bytes: peak, must: 48e6, aim: 32e6}, err
+	held, err := s.memory()
+	return peakMemory{side: s.name, resident: held, must: 48e6, aim: 32e6}, err
 }

@@ -166,7 +166,7 @@ func (b *bench) deskTest(ctx context.Context, out io.Writer) error {
 		rate, first := float64(answered.Load())/time.Since(began).Seconds(), ms(ours[0])
 		fmt.Fprint(out, cells(r.title, first+" / "+ms(quantile(ours, 0.5)), ms(quantile(plain, 0.5)), number(warm.rate()), fmt.Sprintf("%.1f", rate), number(warm.rate()/rate)+"x"))
 	}
-	_, peak, err := s.memory()
-	fmt.Fprintf(out, "\nPeak RSS: %d MB.\n", peak>>20)
+	held, err := s.memory()
+	fmt.Fprintf(out, "\nPeak RSS: %d MB.\n", held.peak>>20)
 	return errors.Join(err, s.wrong.take())
 }

@@ -90,7 +90,7 @@ func parseOptions(args []string) (o options, err error) {
 	flags.DurationVar(&o.soak, "soak", 0, "instead of comparing, load viewrank with a mix of the scenarios for this long and print its memory")
 	flags.IntVar(&o.archive, "archive", 0, "instead of comparing, give every post views on this many `days`, and time the boards that come from SQL")
 	flags.StringVar(&o.desk, "desk", "", "instead of comparing, time authors, tags, filters and search beside plain SQL, on `mysql` or sqlite")
-	flags.StringVar(&o.profiles, "profiles", "", "`folder` for viewrank's CPU profile of each scenario, taken in an extra window")
+	flags.StringVar(&o.profiles, "profiles", "", "`folder` for viewrank's CPU and heap profiles of each scenario, taken in an extra window")
 	flags.StringVar(&o.chart, "chart", "", "`file` for an SVG chart of the ratios")
 	flags.Func("against", "instead of the baseline, compare other builds of viewrank on one row: `row=program,program`; may be repeated", func(text string) error {
 		t, err := parseTrial(text)

@@ -62,11 +62,11 @@ func (b *bench) measureMemory(ctx context.Context, r *report) (err error) {
 		if s == nil {
 			continue
 		}
-		_, peak, err := s.memory()
+		held, err := s.memory()
 		if err != nil {
 			return err
 		}
-		p := peakMemory{side: s.name, bytes: peak}
+		p := peakMemory{side: s.name, resident: held}
 		if s != b.baseline && b.posts <= 100_000 {
 			p.must, p.aim = 128e6, 64e6
 		}

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// profile saves a CPU profile from a window of its own, as profiling slows the server.
+// profile saves a CPU profile from a window of its own, as profiling slows the server, and then a heap profile.
 func (b *bench) profile(ctx context.Context, ours *side, s scenario) error {
 	if _, err := ours.load(ctx, s.workload, b.connections, b.warmUp); err != nil {
 		return err
@@ -27,6 +27,9 @@ func (b *bench) profile(ctx context.Context, ours *side, s scenario) error {
 		return download(ctx, url, filepath.Join(b.profiles, s.name+".pprof"))
 	})
 	if err := group.Wait(); err != nil {
+		return err
+	}
+	if err := download(ctx, "http://"+ours.pprofAddr+"/debug/pprof/heap", filepath.Join(b.profiles, s.name+".heap")); err != nil {
 		return err
 	}
 	return ours.settle(ctx, b.patience())

@@ -31,8 +31,8 @@ type row struct {
 }
 
 type peakMemory struct {
+	resident
 	side      string
-	bytes     uint64
 	must, aim uint64 // 0 is none
 }
 
@@ -87,16 +87,16 @@ func (r report) markdown() string {
 	}
 	b.WriteString("\nThe beacon and `recordViews` are set against the baseline's `recordView`. Figures for `recordViews` are per view.\nIn the rows of PostgreSQL, viewrank on MySQL stands in the baseline's column.\n")
 
-	b.WriteString("\n| Memory | Measured | Must | Verdict |\n| --- | ---: | ---: | --- |\n")
+	b.WriteString("\n| Memory | Measured | Its program's file | Must | Verdict |\n| --- | ---: | ---: | ---: | --- |\n")
 	for _, p := range r.peaks {
 		must, result := "", ""
 		if p.must > 0 {
-			must, result = "under "+megabytes(p.must), verdict(p.bytes < p.must, p.bytes < p.aim)
+			must, result = "under "+megabytes(p.must), verdict(p.peak < p.must, p.peak < p.aim)
 		}
-		b.WriteString(cells("peak RSS of "+p.side, megabytes(p.bytes), must, result))
+		b.WriteString(cells("peak RSS of "+p.side, megabytes(p.peak), megabytes(p.program), must, result))
 	}
 	if r.visits > 0 {
-		b.WriteString(cells("Redis per remembered visit, over "+number(float64(r.visits)), number(r.visitBytes)+" bytes",
+		b.WriteString(cells("Redis per remembered visit, over "+number(float64(r.visits)), number(r.visitBytes)+" bytes", "",
 			fmt.Sprint("under ", maxVisitBytes, " bytes"), verdict(r.visitBytes < maxVisitBytes, false)))
 	}
 	b.WriteString(siegeTable(r.sieges))

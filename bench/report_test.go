@@ -33,7 +33,7 @@ func TestVerdicts(t *testing.T) {
 			rowOf("slow", [2]float64{199, 100}),
 			wrong,
 		},
-		peaks:  []peakMemory{{side: "big", bytes: 300e6, must: 256e6}},
+		peaks:  []peakMemory{{side: "big", resident: resident{peak: 300e6, program: 40e6}, must: 256e6}},
 		visits: 1000, visitBytes: 21.5,
 	}
 	text := r.markdown()
@@ -43,8 +43,8 @@ func TestVerdicts(t *testing.T) {
 		"| slow | 199 | 100 | 1.99x | 2x | 3x | **miss** |",
 		"| wrong | 900 | 100 | 9x | 2x | 3x | **wrong answers** |",
 		"| odd | 1 ms | 4 ms | 0.25x: aim met | 3 ms | 2 ms | 1.5x: **miss** |",
-		"| peak RSS of big | 300 MB | under 256 MB | **miss** |",
-		"| 21.5 bytes | under 50 bytes | must met |",
+		"| peak RSS of big | 300 MB | 40 MB | under 256 MB | **miss** |",
+		"| 21.5 bytes |  | under 50 bytes | must met |",
 	} {
 		assert.Contains(t, text, line)
 	}

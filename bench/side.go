@@ -44,14 +44,19 @@ func (s *side) settle(ctx context.Context, patience time.Duration) error {
 	})
 }
 
-// memory returns the resident bytes now and at their peak.
-func (s *side) memory() (now, peak uint64, err error) {
+// resident is a process's memory, in bytes.
+type resident struct {
+	now, peak uint64
+	program   uint64 // the part of now that is the program's file
+}
+
+func (s *side) memory() (resident, error) {
 	process, err := procfs.NewProc(s.process.PID())
 	if err != nil {
-		return 0, 0, err
+		return resident{}, err
 	}
 	status, err := process.NewStatus()
-	return status.VmRSS, status.VmHWM, err
+	return resident{status.VmRSS, status.VmHWM, status.RssFile}, err
 }
 
 // mistakes counts wrong answers and keeps the first.

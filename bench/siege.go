@@ -41,6 +41,10 @@ func (b *bench) besiege(ctx context.Context) (sieges []siege, err error) {
 		if err := cmp.Or(s.seedLongTexts(ctx), s.process.Stop(ctx), s.process.Start(ctx)); err != nil {
 			return sieges, err
 		}
+		// On SQLite the first view after a start reads the millions of visits that the other rows have left.
+		if _, err := s.ask(ctx, 0, recordView); err != nil {
+			return sieges, err
+		}
 		for i, a := range attacks(s, b.days) {
 			result, err := s.withstand(ctx, a, netip.AddrFrom4([4]byte{12, 0, 0, byte(i)}), b.window)
 			if err != nil {
@@ -96,7 +100,8 @@ func (s *side) withstand(ctx context.Context, a attack, from netip.Addr, window 
 		return result, err
 	}
 	result.admitted, result.failed = admitted.Load(), int(failed.Load())
-	_, result.peak, err = s.memory()
+	held, err := s.memory()
+	result.peak = held.peak
 	return result, err
 }
 

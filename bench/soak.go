@@ -22,12 +22,12 @@ func (b *bench) soakTest(ctx context.Context, out io.Writer) error {
 		if err != nil {
 			return err
 		}
-		now, peak, err := b.viewrank.memory()
+		held, err := b.viewrank.memory()
 		if err != nil {
 			return err
 		}
 		rate := float64(len(s.latencies)) / s.elapsed.Seconds()
-		if _, err := fmt.Fprint(out, cells(time.Since(start).Round(time.Second).String(), number(rate), megabytes(now), megabytes(peak))); err != nil {
+		if _, err := fmt.Fprint(out, cells(time.Since(start).Round(time.Second).String(), number(rate), megabytes(held.now), megabytes(held.peak))); err != nil {
 			return err
 		}
 	}
