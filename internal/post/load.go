@@ -67,7 +67,7 @@ func loadPosts(ctx context.Context, client *ent.Client, query string, ids []int6
 		taggings []tagging
 	)
 	byID := make(map[int64]*Post, len(ids))
-	err := database.Each(ctx, client, query+" WHERE p.id IN ("+database.List(ids)+")", func() {
+	err := database.Each(ctx, client, query+" WHERE p.id IN ("+database.IDs(ids)+")", func() {
 		if t.of = byID[p.ID]; t.of == nil {
 			p.Status = StatusNamed(status)
 			t.of = new(p)

@@ -41,13 +41,22 @@ func (s *Store) Range(ctx context.Context, board ranking.Board, offset, limit in
 	return ranking.Page{Entries: entries[min(offset, len(entries)):]}, err
 }
 
+// A first page of up to shortPage posts is read with so many runners-up. A post behind those can
+// reach the page only with many pending views, so that few pending rows need to be looked up.
+const shortPage, runnersUp = 128, 8
+
 // first returns a board's first n posts that a filter keeps. Each leads either by its
 // folded views, or among the posts that have pending ones.
 func first(ctx context.Context, client *ent.Client, board ranking.Board, filter ranking.Filter, n int) ([]ranking.Entry, error) {
-	src := sourceOf(board)
-	query := fmt.Sprintf("SELECT * FROM (%s) folded UNION ALL SELECT * FROM "+
-		"(SELECT v.id, v.views + COALESCE(b.views, 0) AS total%s%s ORDER BY total DESC, v.id DESC LIMIT %d) pending",
-		src.ranked(filter, n), pendingIn(board.Span(), src.besidePending()), matching("v.id", filter), n)
+	src, span := sourceOf(board), board.Span()
+	folded, candidates := "SELECT * FROM ("+src.ranked(filter, n)+") f", matching("v.id", filter)
+	if n <= shortPage && filter.IsZero() {
+		folded = fmt.Sprintf("SELECT f.post, f.views + COALESCE(v.views, 0) FROM (%s) f LEFT JOIN view_pending v ON v.id = f.post AND v.day BETWEEN %d AND %d",
+			src.ranked(filter, n+runnersUp), span.From, span.To)
+		candidates = fmt.Sprintf(" AND v.views >= %s - %s", src.viewsAt(n), src.viewsAt(n+runnersUp))
+	}
+	query := fmt.Sprintf("%s UNION ALL SELECT * FROM (SELECT v.id, v.views + COALESCE(b.views, 0) AS total%s%s ORDER BY total DESC, v.id DESC LIMIT %d) pending",
+		folded, pendingIn(span, src.besidePending()), candidates, n)
 	entries, err := readEntries(ctx, client, query)
 	slices.SortFunc(entries, func(a, b ranking.Entry) int { return cmp.Or(cmp.Compare(a.Post, b.Post), ranking.Order(a, b)) })
 	return ranking.Best(slices.CompactFunc(entries, func(a, b ranking.Entry) bool { return a.Post == b.Post }), n), err

@@ -23,7 +23,7 @@ const foldsPerBatch = 1000
 const (
 	// Views wait for a transaction of Fold, so while they arrive it takes few posts,
 	// and then leaves the database to them for restFactor times as long as it took.
-	shortestFold, restFactor = 150, 4
+	shortestFold, restFactor = 150, 15
 	// Otherwise it takes a hundredth of what is pending, or a large backlog would spend its time on commits.
 	usualFold, longestFold = 500, 10_000
 )
@@ -45,7 +45,7 @@ func (s *Store) addPendingPart(ctx context.Context, tx *ent.Client, added []time
 	held := make(map[int64]timed, len(posts))
 	var row timed
 	err := database.Each(ctx, tx, "SELECT p.id, COALESCE(v.day, 0), COALESCE(v.views, 0), COALESCE(v.at, 0) FROM posts p "+
-		"LEFT JOIN view_pending v ON v.id = p.id WHERE p.id IN ("+database.List(posts)+")",
+		"LEFT JOIN view_pending v ON v.id = p.id WHERE p.id IN ("+database.IDs(posts)+")",
 		func() { held[row.Post] = row }, &row.Post, &row.Day, &row.Views, &row.at)
 	if err != nil {
 		return err
@@ -80,6 +80,7 @@ func (s *Store) addPendingPart(ctx context.Context, tx *ent.Client, added []time
 func (s *Store) Fold(ctx context.Context) error {
 	var after, last, pending int64
 	err := database.Each(ctx, s.read, "SELECT COALESCE(MAX(id), 0), COUNT(*) FROM view_pending", func() {}, &last, &pending)
+	idleStep := int(min(max(pending/100, usualFold), longestFold))
 	for step := shortestFold; err == nil && after < last; {
 		began, calls := time.Now(), s.calls.Load()
 		err = s.change(ctx, 0, func(tx *ent.Client) error {
@@ -89,7 +90,7 @@ func (s *Store) Fold(ctx context.Context) error {
 			}
 			return err
 		})
-		step = int(min(max(pending/100, usualFold), longestFold))
+		step = idleStep
 		if err == nil && after < last && s.calls.Load() != calls {
 			step = shortestFold
 			select {
@@ -125,5 +126,5 @@ func pendingIn(span ranking.Span, joins string) string {
 
 // pendingOf is the query for some posts' ids and pending views on some days.
 func pendingOf(span ranking.Span, posts []int64) string {
-	return "SELECT v.id, v.views" + pendingIn(span, "") + " AND v.id IN (" + database.List(posts) + ")"
+	return "SELECT v.id, v.views" + pendingIn(span, "") + " AND v.id IN (" + database.IDs(posts) + ")"
 }

@@ -64,13 +64,18 @@ func (s source) ranked(filter ranking.Filter, limit int) string {
 	return fmt.Sprintf("SELECT %s AS post, views FROM %s WHERE %s%s ORDER BY views DESC, id DESC LIMIT %d", s.post, s.table, s.where, matching(s.post, filter), limit)
 }
 
+// viewsAt is the expression for the folded views at a rank, which are 0 past the last.
+func (s source) viewsAt(rank int) string {
+	return fmt.Sprintf("COALESCE((SELECT views FROM %s WHERE %s ORDER BY views DESC LIMIT 1 OFFSET %d), 0)", s.table, s.where, rank-1)
+}
+
 // of is the query for some posts' ids and folded views.
 func (s source) of(posts []int64) string {
 	ids := make([]int64, len(posts))
 	for i, post := range posts {
 		ids[i] = s.base + post
 	}
-	return fmt.Sprintf("SELECT %s, views FROM %s WHERE id IN (%s)", s.post, s.table, database.List(ids))
+	return fmt.Sprintf("SELECT %s, views FROM %s WHERE id IN (%s)", s.post, s.table, database.IDs(ids))
 }
 
 // besidePending joins each pending row to its post's row, named b.

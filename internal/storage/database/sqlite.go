@@ -20,9 +20,9 @@ import (
 const SQLiteFile = "viewrank.db"
 
 const (
-	// The caches are small, since the driver spends twice their size, and the system's own is nearly as quick.
 	sqliteOptions = "_busy_timeout=60000&_foreign_keys=1&_txlock=immediate&_time_format=sqlite&_timezone=UTC"
 	// FULL syncs each commit, so a counted view outlives a power cut too.
+	// The caches are small, since the driver spends twice their size, and the system's own is nearly as quick.
 	sqliteWriterOptions = "&_synchronous=FULL&_pragma=cache_size(-4000)&_pragma=journal_size_limit(67108864)"
 	sqliteReaderOptions = "&_query_only=1&_pragma=cache_size(-1000)"
 	sqliteReaders       = 8
@@ -37,11 +37,11 @@ func openSQLite(ctx context.Context, dir string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	read, err := sql.Open("sqlite", sqliteURL(path)+sqliteReaderOptions)
+	read, err := openSQLitePool(sqliteURL(path) + sqliteReaderOptions)
 	if err != nil {
 		return nil, err
 	}
-	write, err := sql.Open("sqlite", sqliteURL(path)+sqliteWriterOptions)
+	write, err := openSQLitePool(sqliteURL(path) + sqliteWriterOptions)
 	if err != nil {
 		return nil, errors.Join(err, read.Close())
 	}

@@ -14,3 +14,13 @@ func List[N ~int32 | ~int64](numbers []N) string {
 	}
 	return string(text[:len(text)-1])
 }
+
+const idsMark = "/*ids*/"
+
+// IDs is List for the IN of a frequent query that has no arguments. SQLite compiles such a query once for all ids.
+func IDs(ids []int64) string {
+	if len(ids) == 0 {
+		return List(ids)
+	}
+	return idsMark + List(ids)
+}
